@@ -1,0 +1,1 @@
+"""The processes of the live service, and the command line that starts them."""

@@ -1,0 +1,1 @@
+"""Sources for those without hardware: synthetic EEG and motion, and file replay."""

@@ -1,0 +1,157 @@
+"""The configuration: one schema for the YAML file, for dicts and for the REST controls."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from streamgsp.description import Description
+from streamgsp.schema import Section, read_yaml
+
+
+def _beside_the_config(path: str, info: ValidationInfo) -> str:
+    folder = (info.context or {}).get("folder", Path())
+    return str(folder / Path(path).expanduser())
+
+
+def _name_or_file(value: str, info: ValidationInfo) -> str:
+    return _beside_the_config(value, info) if Path(value).suffix else value
+
+
+def _ascending(band: tuple[float, float]) -> tuple[float, float]:
+    if band[0] >= band[1]:
+        raise ValueError("the low edge must come first, and lie below the high edge")
+    return band
+
+
+type Positive = Annotated[float, Field(gt=0)]
+type NonNegative = Annotated[float, Field(ge=0)]
+type Port = Annotated[int, Field(ge=0, le=65535)]
+type Labels = Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class EegConfig(Section):
+    band: Annotated[tuple[NonNegative, Positive], AfterValidator(_ascending)] | None = (1.0, 40.0)
+    """Edges of the causal band-pass in Hz. A low edge of 0 makes it a low-pass."""
+    notch: Positive | None = None
+    """The mains frequency to remove, in Hz."""
+    reference: Literal["recorded", "average", "laplacian"] | Labels = "recorded"
+
+
+class GraphConfig(Section):
+    method: Literal["log_degree", "fgl3sr"] = "log_degree"
+    edges: Literal["plug_in_gait"] | tuple[tuple[str, str], ...] | None = None
+    """The first graph, in place of the one from geometry."""
+    file: Annotated[str, AfterValidator(_beside_the_config)] | None = None
+    """A saved graph to start from."""
+    frozen: bool = False
+    memory: Annotated[float, Field(ge=5)] = 60.0
+    """The time constant in seconds with which learning forgets."""
+    modes: Annotated[int, Field(ge=1)] | None = None
+    """How many of the lowest modes `gft` holds; all of them by default."""
+
+    @model_validator(mode="after")
+    def _one_first_graph(self) -> Self:
+        if self.edges is not None and self.file is not None:
+            raise ValueError("edges and file both give the first graph; keep one of them")
+        return self
+
+
+class FilterConfig(Section):
+    """A graph filter. Cut-offs are eigenvalues, which average 1 on the pipeline's graphs."""
+
+    kind: Literal["heat", "tikhonov", "lowpass", "highpass", "bandpass"] = "heat"
+    tau: NonNegative | None = None
+    """The strength of `heat` and `tikhonov`; 1 by default."""
+    cutoff: NonNegative | None = None
+    band: Annotated[tuple[NonNegative, Positive], AfterValidator(_ascending)] | None = None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The arguments of this kind's response in `streamgsp.graph.filters`."""
+        return self.model_dump(include={"tau", "cutoff", "band"}, exclude_none=True)
+
+    @model_validator(mode="after")
+    def _parameters_fit_the_kind(self) -> Self:
+        takes = {"lowpass": "cutoff", "highpass": "cutoff", "bandpass": "band"}.get(
+            self.kind, "tau"
+        )
+        if foreign := self.parameters.keys() - {takes}:
+            raise ValueError(f"a {self.kind} filter takes {takes}, not {min(foreign)}")
+        if takes != "tau" and not self.parameters:
+            raise ValueError(f"a {self.kind} filter needs {takes}")
+        return self
+
+
+class RepairConfig(Section):
+    bad: tuple[str, ...] = ()
+    """Sensors that are marked bad from the start."""
+
+
+class Processing(Section):
+    """The sections that a `Pipeline` reads."""
+
+    eeg: EegConfig = EegConfig()
+    graph: GraphConfig = GraphConfig()
+    filter: FilterConfig = FilterConfig()
+    repair: RepairConfig = RepairConfig()
+
+
+class StreamConfig(Processing):
+    """Selects a stream, corrects what it declares, and may override the processing sections."""
+
+    name: str | None = None
+    host: str | None = None
+    source_id: str | None = None
+    alias: Annotated[str, Field(min_length=1)] | None = None
+
+    kind: Literal["eeg", "markers"] | None = None
+    labels: Labels | None = None
+    """One label for every channel; for markers, also one for every X, Y, Z triple."""
+    unit: str | None = None
+    rate: Positive | None = None
+    channels: Labels | None = None
+    """The electrodes or markers to use as sensors, by label."""
+    montage: Annotated[str, AfterValidator(_name_or_file)] | None = None
+
+    def selects(self, description: Description) -> bool:
+        return (
+            self.name in (None, description.name)
+            and self.source_id in (None, description.source_id)
+            and (self.host is None or self.host.lower() == description.host.lower())
+        )
+
+
+class ServerConfig(Section):
+    port: Port = 8000
+    zmq_port: Port = 5556
+
+
+class Config(Processing):
+    streams: tuple[StreamConfig, ...] = ()
+    server: ServerConfig = ServerConfig()
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a YAML file. Paths in it count from its own folder."""
+        path = Path(path)
+        return cls.parse(read_yaml(path), where=str(path), folder=path.absolute().parent)
+
+    @classmethod
+    def of(cls, config: Self | Mapping[str, Any] | None) -> Self:
+        return config if isinstance(config, cls) else cls.parse(config or {}, where="config")
+
+    def entry_for(self, description: Description) -> StreamConfig | None:
+        """The first entry of `streams` that selects this stream."""
+        return next((entry for entry in self.streams if entry.selects(description)), None)
+
+    def narrowed(self, entry: StreamConfig | None) -> Config:
+        """One stream's processing: its entry's keys, laid over the shared sections."""
+        sections = {name: getattr(self, name) for name in Processing.model_fields}
+        for name in sections.keys() & (entry.model_fields_set if entry else set()):
+            own = getattr(entry, name)
+            # A filter's parameters belong to its kind, so filters do not merge.
+            shared = {} if name == "filter" else sections[name].model_dump()
+            sections[name] = shared | own.model_dump(exclude_unset=True)
+        return Config.of(sections)

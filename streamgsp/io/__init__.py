@@ -1,0 +1,1 @@
+"""The ways in and out: LSL, files, the ring and the wire format."""
