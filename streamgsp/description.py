@@ -2,6 +2,8 @@
 
 import msgspec
 
+MAX_CHANNELS = 4096
+
 
 class Channel(msgspec.Struct, frozen=True):
     """One column, with the fields of the XDF conventions. What was not declared is empty."""

@@ -1,9 +1,22 @@
 """A stream as the pipeline understands it: which columns are sensors, in which unit, and where."""
 
+import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
 
 from streamgsp.arrays import Floats, Integers
+from streamgsp.config import StreamConfig
+from streamgsp.description import Channel, Description
+from streamgsp.errors import InputError
+from streamgsp.layout import kind_of
+from streamgsp.layout.eeg import plan_eeg
+from streamgsp.layout.markers import plan_markers
+from streamgsp.layout.plan import MAX_RATE_HZ, check_channel_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +36,83 @@ class Stream:
     validity: Integers
     """(sensors,) the column that is zero or negative while a marker is unseen, or -1."""
     positions: Floats
-    """(sensors, 3) places of electrodes, in one frame. NaN where unknown, and for markers."""
+    """(sensors, 3) places of electrodes in mm from the head's centre: x right, y front, z up.
+
+    NaN where unknown, and for markers.
+    """
     notes: tuple[str, ...] = ()
     """What was assumed or left out, in sentences for the user."""
+
+    @classmethod
+    def eeg(
+        cls,
+        labels: Sequence[str] | int,
+        rate: float,
+        *,
+        name: str = "eeg",
+        unit: str = "uV",
+        montage: str | Path | None = None,
+    ) -> Self:
+        """`labels` names every column, or counts unlabelled ones.
+
+        >>> Stream.eeg(["Fz", "Cz", "EOG1"], rate=256.0).sensors
+        ('Fz', 'Cz')
+        """
+        channels = tuple(Channel(label, unit=unit) for label in _names(labels))
+        entry = StreamConfig(montage=str(montage) if montage else None)
+        return cls.from_description(Description(name, "EEG", _positive(rate), channels), entry)
+
+    @classmethod
+    def markers(
+        cls, labels: Sequence[str] | int, rate: float, *, name: str = "markers", unit: str = "mm"
+    ) -> Self:
+        """`labels` names or counts the markers. The columns are x, y, z of each in turn.
+
+        >>> Stream.markers(["LASI", "RASI"], rate=100.0).columns.tolist()
+        [[0, 1, 2], [3, 4, 5]]
+        """
+        channels = tuple(
+            Channel(label and f"{label}_{axis}", f"Position{axis}", unit, marker=label)
+            for label in _names(labels)
+            for axis in "XYZ"
+        )
+        return cls.from_description(Description(name, "MoCap", _positive(rate), channels))
+
+    @classmethod
+    def from_description(cls, description: Description, entry: StreamConfig | None = None) -> Self:
+        """Interpret what a sender declares, with the user's corrections laid over it."""
+        entry = entry or StreamConfig()
+        check_channel_count(len(description.channels))
+        kind = kind_of(description, entry)
+        if description.dtype == "string":
+            raise InputError("The stream carries text, not samples. Select a numeric stream.")
+        if kind is None or kind == "events":
+            raise InputError(
+                f"The stream's type is {description.type!r}, not EEG or MoCap. If it is one of "
+                "them, set `kind` for this stream to eeg or markers."
+            )
+        rate = entry.rate or (description.rate if description.rate > 0 else 0.0)
+        if rate > MAX_RATE_HZ:
+            raise InputError(
+                f"The rate is {rate:g} Hz, and the limit is {MAX_RATE_HZ} Hz. Sample more slowly, "
+                "or set `rate` for this stream if the figure is wrong."
+            )
+        plan = (plan_eeg if kind == "eeg" else plan_markers)(description.channels, entry)
+        # The name goes into topics and URLs.
+        name = re.sub(r"[/\x00-\x1f\x7f-\x9f]", "_", entry.alias or description.name) or kind
+        return cls(name=name, kind=kind, rate=rate, **plan)
+
+
+def _names(labels: Sequence[str] | int) -> list[str]:
+    if isinstance(labels, str):
+        raise InputError(f"`labels` is the one string {labels!r}. Give a list of names.")
+    if isinstance(labels, int | np.integer):
+        check_channel_count(labels)
+        return [""] * labels
+    return [str(label) for label in labels]
+
+
+def _positive(rate: float) -> float:
+    if not 0 < rate < math.inf:
+        raise InputError(f"`rate` is {rate}. Give the sampling rate in Hz, above 0.")
+    return float(rate)

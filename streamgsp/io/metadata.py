@@ -7,10 +7,9 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from streamgsp.description import Channel, Description
+from streamgsp.description import MAX_CHANNELS, Channel, Description
 from streamgsp.errors import InputError
 
-MAX_CHANNELS = 4096
 DTYPES = {"double64": "float64"} | {
     name: name for name in ("float32", "int8", "int16", "int32", "int64", "string")
 }
@@ -53,10 +52,10 @@ def channel_fields(channel: Channel) -> dict[str, Any]:
 
 
 def _channel(node: Element) -> Channel:
-    # The XDF conventions say location/X; MNE-LSL says loc/loc0.
+    # The XDF conventions say location/X; MNE-LSL says loc/R0x.
     paths = ("location/X", "location/Y", "location/Z")
     if node.find("location") is None:
-        paths = ("loc/loc0", "loc/loc1", "loc/loc2")
+        paths = ("loc/R0x", "loc/R0y", "loc/R0z")
     x, y, z = (_number(node, path) for path in paths)
     return Channel(
         label=_text(node, "label") or _text(node, "name"),
