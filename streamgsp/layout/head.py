@@ -11,14 +11,18 @@ def centred(points: Floats) -> Floats:
     """Move (n, 3) points so that their sphere lies at the origin, and scale it to a head.
 
     Points in one plane fit any number of spheres, so they keep the origin that they have.
+    A point far off the head, as from a lost decimal point, becomes NaN and bends no other.
     """
-    points = points / np.abs(points).max()
-    middle = points.mean(axis=0)
-    spread = points - middle
+    points = points / np.median(np.abs(points).max(axis=1))
+    distances = _lengths(points - np.median(points, axis=0))
+    on_head = distances <= 3 * max(np.median(distances), np.median(_lengths(points)))
+    middle = points[on_head].mean(axis=0)
+    spread = points[on_head] - middle
     if _spans_space(spread):
         # |p - c|² = r² is linear in c, and its constant term is orthogonal to centred points.
-        points = spread - np.linalg.lstsq(2 * spread, np.sum(spread**2, axis=1))[0]
-    return points * (HEAD_RADIUS_MM / np.median(np.linalg.norm(points, axis=1)))
+        points -= middle + np.linalg.lstsq(2 * spread, np.sum(spread**2, axis=1))[0]
+    points[~on_head] = np.nan
+    return points * (HEAD_RADIUS_MM / np.median(_lengths(points[on_head])))
 
 
 def turned(points: Floats, template: Floats) -> Floats:
@@ -26,12 +30,16 @@ def turned(points: Floats, template: Floats) -> Floats:
 
     Points that face the right way already are left as they are.
     """
-    known = np.isfinite(template[:, 0])
+    known = np.isfinite(points[:, 0] + template[:, 0])
     if not (_spans_space(points[known]) and _spans_space(template[known])):
         return points
     left, _, right = np.linalg.svd(points[known].T @ template[known])
     turn = left @ right  # may mirror, since some frames are left-handed
     return points if np.trace(turn) > 1 + 2 * np.cos(np.radians(30)) else points @ turn
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.hypot.reduce(vectors, axis=1)
 
 
 def _spans_space(vectors: Floats) -> bool:

@@ -1,5 +1,6 @@
 """Giving electrodes their places, all from one source."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -20,6 +21,7 @@ def place(
 
     They come from the montage of this name, else from the sender, else from 10-05 labels.
     """
+    declared = [p if p and any(p) and all(map(math.isfinite, p)) else None for p in declared]
     notes = []
     if name:
         montage = load_montage(name)
