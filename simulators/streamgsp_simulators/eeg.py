@@ -49,9 +49,11 @@ def simulate_eeg(name: str = "sim-eeg", seed: int = 0) -> Recording:
 def _blocks(scalp: Floats, seed: int) -> Iterator[Floats]:
     rng = np.random.default_rng(seed)
     background_fields = _background_fields(rng, scalp)
-    alpha_fields = _radial_fields(scalp, _ALPHA_SOURCES, radius=0.5)
+    alpha_moments = _directions(_ALPHA_SOURCES)
+    alpha_fields = _dipole_fields(scalp, 0.5 * alpha_moments, alpha_moments)
     alpha_fields *= ALPHA_UV / np.linalg.norm(alpha_fields, axis=0).max()
-    blink_field = _radial_fields(scalp, _EYES, radius=0.68).sum(axis=0)
+    from_eyes = np.linalg.norm(scalp - _directions(_EYES)[:, None], axis=2)
+    blink_field = np.exp(-from_eyes / 0.4).sum(axis=0)
     blink_field *= BLINK_UV / blink_field.max()
 
     hz = np.linspace(0, RATE_HZ / 2, _BLOCK + 1)[:, None]
@@ -89,11 +91,6 @@ def _background_fields(rng: np.random.Generator, scalp: Floats) -> Floats:
     fields = _dipole_fields(scalp, 0.45 * outward, moments)
     covariance = fields.T @ fields
     return BACKGROUND_UV * np.linalg.cholesky(covariance / covariance.diagonal().mean()).T
-
-
-def _radial_fields(scalp: Floats, angles: list[tuple[int, int]], radius: float) -> Floats:
-    outward = _directions(angles)
-    return _dipole_fields(scalp, radius * outward, outward)
 
 
 def _dipole_fields(scalp: Floats, places: Floats, moments: Floats) -> Floats:

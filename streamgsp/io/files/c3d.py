@@ -1,6 +1,7 @@
 """Markers and events from C3D files, through ezc3d."""
 
-import struct
+import subprocess
+import sys
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,17 @@ import numpy as np
 
 from streamgsp.description import Channel, Description
 from streamgsp.errors import InputError
+from streamgsp.io.files.c3d_layout import check_layout
 from streamgsp.io.files.damage import cut_short, malformed
 from streamgsp.io.files.recording import Recording
 
 # Biomechanical models store their results as points, and list their names under these.
 _MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
-_BLOCK_BYTES = 512
-_C3D_KEY = 0x50
-_BIG_ENDIAN_PROCESSOR = b"\x56"
+_TRIAL = "import sys, ezc3d; ezc3d.c3d(sys.argv[1])"
 
 
 def read(path: Path, name: str) -> Recording:
-    announced = _announced_frames(path)
+    announced = check_layout(path)
     c3d = _load(path)
     points = c3d["data"]["points"][:3].T  # (frames, points, 3)
     if len(points) < announced:
@@ -54,23 +54,6 @@ def read(path: Path, name: str) -> Recording:
     return Recording(description, lambda: [samples], len(samples), events)
 
 
-def _announced_frames(path: Path) -> int:
-    """Check the header first: on a file that ends early, ezc3d can use up all memory."""
-    with path.open("rb") as file:
-        header = file.read(_BLOCK_BYTES)
-        if len(header) < 2 or header[0] < 2 or header[1] != _C3D_KEY:
-            raise malformed(".c3d", "it does not begin with a C3D header")
-        file.seek((header[0] - 1) * _BLOCK_BYTES + 3)
-        processor = file.read(1)
-    if not processor:
-        raise cut_short("it ends before its parameters")
-    order = ">" if processor == _BIG_ENDIAN_PROCESSOR else "<"
-    first, last, data_block = struct.unpack_from(f"{order}6xHH6xH", header)
-    if path.stat().st_size < (data_block - 1) * _BLOCK_BYTES:
-        raise cut_short("it ends before its first frame")
-    return last - max(first, 1) + 1
-
-
 def _load(path: Path) -> Any:
     try:
         import ezc3d
@@ -79,6 +62,10 @@ def _load(path: Path) -> Any:
             "C3D files need the package ezc3d, which has no build for Python 3.15 yet. "
             "Install streamgsp under Python 3.14, where ezc3d comes with it."
         ) from None
+    # Some inconsistent files take the whole process down, so another one tries first.
+    trial = [sys.executable, "-P", "-c", _TRIAL, str(path)]
+    if subprocess.run(trial, capture_output=True, check=False).returncode not in {0, 1}:
+        raise malformed(".c3d", "ezc3d crashes on it")
     try:
         return ezc3d.c3d(str(path))
     except Exception as error:  # its C++ errors arrive as many types

@@ -8,8 +8,9 @@ def cut_short(evidence: str) -> InputError:
 
 
 def malformed(suffix: str, evidence: Exception | str) -> InputError:
-    detail = " ".join(str(evidence).split())[:200].rstrip(".") or type(evidence).__name__
+    # Only its first sentence: the rest is advice for programmers who call the reader.
+    detail = " ".join(str(evidence).split()).partition(". ")[0][:200].rstrip(".")
     return InputError(
-        f"It is damaged, or is not the {suffix} file that its name says ({detail}). "
+        f"It is damaged, or is not the {suffix} file that its name says ({detail or 'no details'}). "
         "Check its format, or export it again."
     )

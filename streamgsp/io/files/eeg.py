@@ -58,7 +58,7 @@ def read(path: Path, name: str) -> Recording:
 
 
 def _open(path: Path) -> Any:
-    """MNE's `Raw`, with its samples still on disk but known to be there."""
+    """MNE's `Raw`, once its last samples have proved to be there."""
     suffix = path.suffix.lower()
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -80,10 +80,12 @@ def _open(path: Path) -> Any:
     if suffix in {".edf", ".bdf"}:
         _check_edf_duration(path, raw.duration)
     try:
-        raw.get_data(start=raw.n_times - 1, verbose="error")
+        raw.get_data(start=(raw.n_times - 1) // _NEDF_RECORD * _NEDF_RECORD, verbose="error")
     except Exception:
         holder = Path(raw.filenames[-1]).name
         raise cut_short(f"{holder} ends before its {raw.n_times} samples do") from None
+    if suffix in {".edf", ".bdf", ".gdf"} and _has_mixed_rates(raw):
+        raw.load_data(verbose="error")  # resampling block by block would leave a seam at each
     return raw
 
 
@@ -122,6 +124,11 @@ def _check_edf_duration(path: Path, held_s: float) -> None:
         return
     if announced_s > held_s + 1e-3:
         raise cut_short(f"it holds {held_s:g} s of the {announced_s:g} s that it announces")
+
+
+def _has_mixed_rates(raw: Any) -> bool:
+    (header,) = raw._raw_extras
+    return len(set(header["n_samps"][header["sel"]])) > 1
 
 
 def _channel(raw: Any, index: int) -> Channel:
