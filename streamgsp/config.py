@@ -1,6 +1,6 @@
 """The configuration: one schema for the YAML file, for dicts and for the REST controls."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -115,6 +115,11 @@ class StreamConfig(Processing):
     """The electrodes or markers to use as sensors, by label."""
     montage: Annotated[str, AfterValidator(_name_or_file)] | None = None
 
+    @property
+    def is_specific(self) -> bool:
+        """Whether it says which stream it means. Only then may that be another machine's."""
+        return (self.name, self.host, self.source_id) != (None, None, None)
+
     def selects(self, description: Description) -> bool:
         return (
             self.name in (None, description.name)
@@ -141,6 +146,17 @@ class Config(Processing):
     @classmethod
     def of(cls, config: Self | Mapping[str, Any] | None) -> Self:
         return config if isinstance(config, cls) else cls.parse(config or {}, where="config")
+
+    def selecting(self, names: Sequence[str]) -> Self:
+        """With only these streams selected. They keep the settings of their entries."""
+        general = next((e for e in self.streams if not e.is_specific), StreamConfig())
+        entries = tuple(
+            self.entry_named(name) or general.model_copy(update={"name": name}) for name in names
+        )
+        return self.model_copy(update={"streams": entries}) if names else self
+
+    def entry_named(self, name: str) -> StreamConfig | None:
+        return next((entry for entry in self.streams if name in (entry.name, entry.alias)), None)
 
     def entry_for(self, description: Description) -> StreamConfig | None:
         """The first entry of `streams` that selects this stream."""

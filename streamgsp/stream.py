@@ -98,9 +98,13 @@ class Stream:
                 "or set `rate` for this stream if the figure is wrong."
             )
         plan = (plan_eeg if kind == "eeg" else plan_markers)(description.channels, entry)
-        # The name goes into topics and URLs.
-        name = re.sub(r"[/\x00-\x1f\x7f-\x9f]", "_", entry.alias or description.name) or kind
-        return cls(name=name, kind=kind, rate=rate, **plan)
+        return cls(name=served_name(description, entry), kind=kind, rate=rate, **plan)
+
+
+def served_name(description: Description, entry: StreamConfig | None) -> str:
+    """The name in topics, URLs and the log, where slashes and control characters would mislead."""
+    name = (entry and entry.alias) or description.name
+    return re.sub(r"[/\x00-\x1f\x7f-\x9f]", "_", name) if name.strip(".") else "_"
 
 
 def _names(labels: Sequence[str] | int) -> list[str]:

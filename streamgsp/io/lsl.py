@@ -49,7 +49,7 @@ class Sighting:
 
     def __init__(self, info: Any) -> None:
         self._info = info
-        self.summary = parse_description(info.as_xml())
+        self.name: str = info.name()
 
     def describe(self) -> Description:
         """Ask the sender for its channel metadata, without subscribing to samples."""
@@ -70,13 +70,10 @@ class Lookout:
 
     def __init__(self, forget_after_s: float = 2.0) -> None:
         self._resolver = pylsl.ContinuousResolver(forget_after=forget_after_s)
-        self._known: dict[str, Sighting] = {}
 
     def sightings(self) -> dict[str, Sighting]:
         """The streams now in reach, by uid."""
-        infos = {info.uid(): info for info in self._resolver.results()}
-        self._known = {uid: self._known.get(uid) or Sighting(info) for uid, info in infos.items()}
-        return self._known
+        return {info.uid(): Sighting(info) for info in self._resolver.results()}
 
 
 class Inlet:

@@ -1,0 +1,116 @@
+"""The commands and their options. Each imports what it needs, so that --help is quick."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from streamgsp.errors import InputError
+from streamgsp_services.logs import printable, start_logging
+
+if TYPE_CHECKING:
+    from streamgsp.config import Config
+
+app = typer.Typer(
+    help="Real-time graph signal processing for EEG and motion capture.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Kind = Literal["eeg", "mocap"]
+ConfigFile = Annotated[Path | None, Argument(help="A YAML file.", metavar="[CONFIG]")]
+Port = Annotated[int | None, Option(min=0, max=65535, help="For HTTP.  [default: 8000]")]
+ZmqPort = Annotated[int | None, Option(min=0, max=65535, help="For ZeroMQ.  [default: 5556]")]
+Name = Annotated[str | None, Option(help="The LSL stream's name.")]
+Speed = Annotated[float, Option(help="Times real time.")]
+
+
+def run_app() -> None:
+    start_logging()
+    try:
+        app()
+    except InputError as error:
+        sys.exit(f"Error: {printable(str(error))}")
+
+
+def _config(path: Path | None) -> Config:
+    from streamgsp.config import Config
+
+    return Config.load(path) if path else Config()
+
+
+@app.command()
+def demo(
+    kind: Annotated[Kind, Argument()] = "eeg", port: Port = None, zmq_port: ZmqPort = None
+) -> None:
+    """Run a simulator and the service together, on this machine only."""
+    from streamgsp.io.loopback import confine_lsl
+
+    confine_lsl()
+    from streamgsp_services.cli.serve import serve_demo
+
+    serve_demo(kind, port, zmq_port)
+
+
+@app.command()
+def run(
+    config: ConfigFile = None,
+    stream: Annotated[list[str] | None, Option(help="Take this stream. May be repeated.")] = None,
+    port: Port = None,
+    zmq_port: ZmqPort = None,
+) -> None:
+    """Run the service. With no selection, it takes this machine's EEG and motion streams."""
+    settings = _config(config).selecting(stream or [])
+    from streamgsp_services.cli.serve import serve
+
+    serve(settings, port, zmq_port)
+
+
+@app.command()
+def streams(config: ConfigFile = None) -> None:
+    """List the LSL streams in reach, and what `run` would make of each."""
+    settings = _config(config)
+    from streamgsp_services.cli.streams import list_streams
+
+    list_streams(settings)
+
+
+@app.command()
+def simulate(kind: Kind, name: Name = None, seed: int = 0, speed: Speed = 1.0) -> None:
+    """Send synthetic EEG or motion capture over LSL."""
+    import streamgsp_simulators
+    from streamgsp_services.cli.send import send
+
+    send(streamgsp_simulators.simulate(kind, seed), name, speed)
+
+
+@app.command()
+def replay(
+    file: Path,
+    name: Name = None,
+    speed: Speed = 1.0,
+    loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
+    wait: Annotated[bool, Option("--wait", help="Send nothing until there is a consumer.")] = False,
+) -> None:
+    """Send a recording over LSL, as though it were happening now."""
+    from streamgsp.io.files import open_recording
+    from streamgsp_services.cli.send import send
+
+    send(open_recording(file), name, speed, loop=loop, wait=wait)
+
+
+@app.command()
+def learn(
+    file: Path,
+    out: Annotated[Path, Option(help="Where to save the graph, as JSON.", metavar="GRAPH")],
+    config: Annotated[Path | None, Option(help="A YAML file, as for `run`.")] = None,
+) -> None:
+    """Learn a graph from a recording, to start from or to freeze."""
+    settings = _config(config)
+    from streamgsp_services.cli.learn import learn_from_file
+
+    learn_from_file(file, out, settings)

@@ -1,0 +1,41 @@
+"""`streamgsp run` and `streamgsp demo`."""
+
+from secrets import token_hex
+
+from streamgsp.config import Config
+from streamgsp.graph import Graph
+from streamgsp.layout.montage import load_montage
+from streamgsp_services.jobs import SimulatorJob
+from streamgsp_services.supervisor import Supervisor
+
+
+def serve(
+    config: Config, port: int | None, zmq_port: int | None, simulator: SimulatorJob | None = None
+) -> None:
+    _check_files(config)
+    given = {"port": port, "zmq_port": zmq_port}
+    server = config.server.model_copy(update={k: v for k, v in given.items() if v is not None})
+    Supervisor(config.model_copy(update={"server": server}), _announce, simulator).run()
+
+
+def serve_demo(kind: str, port: int | None, zmq_port: int | None) -> None:
+    # Its own source id keeps the demo apart from every other stream on the machine.
+    simulator = SimulatorJob(kind, f"demo-{kind}", f"streamgsp-demo-{token_hex(4)}")
+    entry = {"name": simulator.name, "source_id": simulator.source_id}
+    config = Config.of({"streams": [entry], "graph": {"edges": "plug_in_gait"}})
+    serve(config, port, zmq_port, simulator)
+
+
+def _check_files(config: Config) -> None:
+    """A wrong path should show now, not when the participant is ready."""
+    for entry in (None, *config.streams):
+        if file := config.narrowed(entry).graph.file:
+            Graph.load(file)
+        if entry and entry.montage:
+            load_montage(entry.montage)
+
+
+def _announce(port: int, zmq_port: int) -> None:
+    print(f"Dashboard: http://127.0.0.1:{port}/")
+    print(f"ZeroMQ:    tcp://127.0.0.1:{zmq_port}")
+    print("Ctrl-C stops the service.", flush=True)

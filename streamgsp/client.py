@@ -1,0 +1,63 @@
+"""Reads a service's results over ZeroMQ."""
+
+from typing import Any, Self
+
+import zmq
+
+from streamgsp.errors import InputError
+from streamgsp.io.wire import topic_frame, unpack
+
+
+def subscribe(
+    address: str = "tcp://127.0.0.1:5556",
+    stream: str | None = None,
+    topic: str | list[str] | None = None,
+    *,
+    timeout: float | None = None,
+) -> Subscription:
+    """Iterate over messages, as dicts with NumPy arrays. By default, over all of them.
+
+    The service may start later, or restart. With a `timeout`, that many seconds of silence
+    raise TimeoutError.
+    """
+    return Subscription(address, stream, [topic] if isinstance(topic, str) else topic, timeout)
+
+
+class Subscription:
+    def __init__(
+        self, address: str, stream: str | None, topics: list[str] | None, timeout: float | None
+    ) -> None:
+        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
+        self._socket.linger = 0
+        self._socket.rcvtimeo = -1 if timeout is None else round(1000 * timeout)
+        self._endings = tuple(topic_frame("", topic) for topic in topics or ()) or b""
+        for prefix in [topic_frame(stream, t) for t in topics or [""]] if stream else [b""]:
+            self._socket.subscribe(prefix)
+        try:
+            self._socket.connect(address)
+        except zmq.ZMQError:
+            self.close()
+            raise InputError(f"{address!r} is no address. One is tcp://127.0.0.1:5556.") from None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> dict[str, Any]:
+        while True:
+            try:
+                topic, payload = self._socket.recv_multipart()
+            except zmq.Again:
+                raise TimeoutError("No message came. Check the names in /api/streams.") from None
+            if topic.endswith(self._endings):
+                return unpack(payload)
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    __del__ = close

@@ -1,0 +1,136 @@
+"""Hidden entries of a zero-mean Gaussian, given the others.
+
+With precision Q, the hidden entries u have the mean −Q_uu⁻¹ Q_uk x_k and the covariance
+Q_uu⁻¹. With a Laplacian for Q, that mean is harmonic interpolation.
+"""
+
+import numpy as np
+
+from streamgsp.arrays import Flags, Floats, Integers
+from streamgsp.jit import kernel
+
+
+class Conditional:
+    """Fills hidden entries row by row. Q_uu is factorised only when the hidden set changes."""
+
+    def __init__(self, precision: Floats) -> None:
+        n = len(precision)
+        self._state = (
+            np.ascontiguousarray(precision),
+            np.zeros(n, bool),  # the hidden set that is factorised
+            np.zeros(n + 1, np.int64),  # its members, and last their number
+            np.zeros((n, n)),  # the Cholesky factor
+        )
+
+    @classmethod
+    def harmonic(cls, laplacian: Floats) -> Conditional:
+        """A component in which every node is hidden is filled with zeros."""
+        degrees = np.diag(laplacian)
+        return cls(laplacian + np.diag(np.where(degrees > 0, 1e-12 * degrees, 1)))
+
+    def fill(self, rows: Floats, hidden: Flags) -> None:
+        """Overwrite the hidden entries of (n, variables) rows with their conditional mean."""
+        _fill(rows, hidden, *self._state)
+
+    def uncertainty(self, hidden: Flags, weights: Floats) -> Floats:
+        """The weighted sum of the rows' conditional covariances."""
+        total = np.zeros_like(self._state[0])
+        _add_covariances(total, hidden, weights, *self._state)
+        return total
+
+
+@kernel
+def _differs(a: Flags, b: Flags) -> bool:
+    differences = 0
+    for i in range(len(a)):
+        differences += a[i] != b[i]
+    return differences > 0
+
+
+@kernel
+def _factorise(
+    hidden: Flags, precision: Floats, current: Flags, members: Integers, factor: Floats
+) -> None:
+    count = 0
+    for i in range(len(hidden)):
+        current[i] = hidden[i]
+        if hidden[i]:
+            members[count] = i
+            count += 1
+    members[-1] = count
+    for a in range(count):
+        for b in range(a + 1):
+            value = precision[members[a], members[b]]
+            for c in range(b):
+                value -= factor[a, c] * factor[b, c]
+            if a == b:
+                factor[a, a] = np.sqrt(max(value, 1e-14 * precision[members[a], members[a]]))
+            else:
+                factor[a, b] = value / factor[b, b]
+
+
+@kernel
+def _solve(factor: Floats, count: int, x: Floats) -> None:
+    for a in range(count):
+        value = x[a]
+        for c in range(a):
+            value -= factor[a, c] * x[c]
+        x[a] = value / factor[a, a]
+    for a in range(count - 1, -1, -1):
+        value = x[a] = x[a] / factor[a, a]
+        for c in range(a):
+            x[c] -= factor[a, c] * value
+
+
+@kernel
+def _fill(
+    rows: Floats,
+    hidden: Flags,
+    precision: Floats,
+    current: Flags,
+    members: Integers,
+    factor: Floats,
+) -> None:
+    width = rows.shape[1]
+    estimate = np.empty(width)
+    for t in range(len(rows)):
+        if _differs(hidden[t], current):
+            _factorise(hidden[t], precision, current, members, factor)
+        count = members[-1]
+        for a in range(count):
+            rows[t, members[a]] = 0
+        for a in range(count):
+            pull, node = 0.0, members[a]
+            for j in range(width):
+                pull -= precision[node, j] * rows[t, j]
+            estimate[a] = pull
+        _solve(factor, count, estimate)
+        for a in range(count):
+            rows[t, members[a]] = estimate[a]
+
+
+@kernel
+def _add_covariances(
+    total: Floats,
+    hidden: Flags,
+    weights: Floats,
+    precision: Floats,
+    current: Flags,
+    members: Integers,
+    factor: Floats,
+) -> None:
+    column = np.empty(len(total))
+    weight = 0.0
+    for t in range(len(hidden)):
+        weight += weights[t]
+        if t + 1 < len(hidden) and not _differs(hidden[t], hidden[t + 1]):
+            continue
+        _factorise(hidden[t], precision, current, members, factor)
+        count = members[-1]
+        for a in range(count):
+            for b in range(count):
+                column[b] = weight if a == b else 0.0
+            _solve(factor, count, column)
+            for b in range(count):
+                total[members[a], members[b]] += column[b]
+        weight = 0.0

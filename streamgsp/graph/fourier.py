@@ -1,0 +1,64 @@
+"""A Laplacian's eigenbasis, made unique, and followed from one graph to the next."""
+
+import numpy as np
+
+from streamgsp.arrays import Floats, Integers
+
+SAME_EIGENVALUE = 1e-10
+"""Eigenvalues closer than this share of the largest differ only by rounding."""
+
+
+def fourier_basis(laplacian: Floats) -> tuple[Floats, Floats]:
+    """Ascending eigenvalues and the modes as columns, alike on every machine.
+
+    Each mode's largest entry is positive. A repeated eigenvalue defines only a subspace;
+    its modes come from projecting the nodes onto it, in order.
+    """
+    eigenvalues, basis = np.linalg.eigh(laplacian)
+    eigenvalues[eigenvalues <= SAME_EIGENVALUE * eigenvalues[-1]] = 0
+    for group in _repeats(eigenvalues):
+        eigenvalues[group] = eigenvalues[group].mean()
+        basis[:, group] = _in_node_order(basis[:, group])
+    size = np.abs(basis)
+    peak = np.argmax(size >= size.max(axis=0) - 1e-9, axis=0)  # symmetry makes ties
+    return eigenvalues, basis * np.sign(basis[peak, np.arange(len(basis))])
+
+
+def follow(eigenvalues: Floats, basis: Floats, previous: Floats) -> tuple[Floats, Integers]:
+    """Turn a basis to resemble the previous one, and name each mode's predecessor.
+
+    The order stays that of the eigenvalues. Only what they leave free changes: signs, and
+    the rotation within a repeated eigenvalue.
+    """
+    from scipy.optimize import linear_sum_assignment  # slow to import, and rarely needed
+
+    likeness = (basis.T @ previous) ** 2
+    groups = _repeats(eigenvalues)
+    for group in groups:
+        likeness[group] = likeness[group].sum(axis=0)
+    predecessors = linear_sum_assignment(np.sqrt(likeness), maximize=True)[1].astype(np.int64)
+    basis = basis.copy()
+    for group in groups:
+        predecessors[group].sort()
+        left, _, right = np.linalg.svd(basis[:, group].T @ previous[:, predecessors[group]])
+        basis[:, group] = basis[:, group] @ left @ right
+    agreement = np.sum(basis * previous[:, predecessors], axis=0)
+    return basis * np.where(agreement < 0, -1, 1), predecessors
+
+
+def _repeats(eigenvalues: Floats) -> list[slice]:
+    """The runs of two or more equal eigenvalues."""
+    equal = np.diff(eigenvalues) <= SAME_EIGENVALUE * eigenvalues[-1]
+    edges = np.flatnonzero(np.diff(equal, prepend=False, append=False)).reshape(-1, 2)
+    return [slice(first, last + 1) for first, last in edges]
+
+
+def _in_node_order(modes: Floats) -> Floats:
+    remainder = modes.copy()
+    directions = []
+    for _ in range(modes.shape[1]):
+        lengths = np.linalg.norm(remainder, axis=1)
+        node = np.argmax(lengths > 1e-3 * lengths.max())
+        directions.append(remainder[node] / lengths[node])
+        remainder -= np.outer(remainder @ directions[-1], directions[-1])
+    return modes @ np.transpose(directions)

@@ -1,0 +1,56 @@
+"""The wire format: MessagePack or JSON maps, with arrays as {dtype, shape, data}."""
+
+import re
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+_DTYPES = {name: np.dtype(name) for name in ("float32", "float64", "int64", "uint8", "bool")}
+_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+
+
+class Array(msgspec.Struct, gc=False):
+    dtype: str
+    shape: tuple[int, ...]
+    data: bytes
+
+
+def topic_frame(stream: str, topic: str | None = None) -> bytes:
+    """The closing slash keeps a subscription to `eeg` from receiving `eeg2`."""
+    return f"{stream}/{topic}/".encode() if topic else f"{stream}/".encode()
+
+
+def is_topic(name: str) -> bool:
+    return bool(re.fullmatch(r"\w{1,64}", name))
+
+
+def narrow(array: NDArray[Any]) -> Array:
+    """A per-sample result as it is published: floats in single precision."""
+    if array.itemsize == 8:
+        return Array("float32", array.shape, array.astype(np.float32).tobytes())
+    return Array("uint8", array.shape, array.tobytes())
+
+
+def _as_bytes(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return Array(_NAMES[value.dtype], value.shape, value.tobytes())
+    return value.item()
+
+
+pack = msgspec.msgpack.Encoder(enc_hook=_as_bytes).encode
+pack_json = msgspec.json.Encoder(enc_hook=lambda value: value.tolist()).encode
+"""Arrays become nested lists, and NaN becomes null."""
+
+
+def unpack(payload: bytes) -> dict[str, Any]:
+    """A packed map, with its arrays as NumPy arrays of the caller's own."""
+    return _with_arrays(msgspec.msgpack.decode(payload))
+
+
+def _with_arrays(fields: dict[str, Any]) -> Any:
+    if fields.keys() == {"dtype", "shape", "data"}:
+        flat = np.frombuffer(bytearray(fields["data"]), _DTYPES[fields["dtype"]])
+        return flat.reshape(fields["shape"])
+    return {k: _with_arrays(v) if isinstance(v, dict) else v for k, v in fields.items()}

@@ -1,0 +1,74 @@
+"""FGL-3SR: the graph on which signals are smooth and have a sparse spectrum.
+
+From Oudre, "Graph signal processing for the study of multivariate physiological signals".
+"""
+
+import numpy as np
+
+from streamgsp.arrays import Floats
+
+MAX_EIGENVALUE = 2.5
+"""Without a bound, a bridged pair takes all the weight. Clean fits stay below it."""
+
+
+def fgl3sr(covariance: Floats, alpha: float = 0.1, beta: float = 1.0) -> Floats:
+    """Minimise ‖Y − UH‖² + α Σ λᵢ‖hᵢ‖² + β Σ ‖hᵢ‖ over the basis U, λ and the codes H.
+
+    The scheme alternates among the three. Its basis step is an orthogonal iteration towards
+    the covariance's eigenvectors, so we start there, and U then stays as it is.
+    """
+    n = len(covariance)
+    complement = np.linalg.qr(np.ones((n, 1)), mode="complete")[0][:, 1:]
+    variances, rotation = np.linalg.eigh(complement.T @ covariance @ complement)
+    modes, norms = complement @ rotation, np.sqrt(np.maximum(variances, 1e-30))
+    shrunk = np.maximum(norms - beta / 2, 0)
+    i, j = np.triu_indices(n, 1)
+    off_diagonal = modes[i] * modes[j]  # times λ, this is the Laplacian's upper triangle
+
+    eigenvalues = np.full(n - 1, n / (n - 1))
+    for _ in range(10):
+        energy = (shrunk / (1 + alpha * eigenvalues)) ** 2
+        previous, eigenvalues = eigenvalues, smoothest_spectrum(energy, off_diagonal)
+        if np.abs(eigenvalues - previous).max() < 1e-4:
+            break
+    weights = np.zeros((n, n))
+    weights[i, j] = -off_diagonal @ eigenvalues
+    weights[weights < 1e-7 * weights.max()] = 0
+    return weights + weights.T
+
+
+def smoothest_spectrum(energy: Floats, off_diagonal: Floats) -> Floats:
+    """Minimise energy·λ such that no weight is negative, λ ≤ MAX_EIGENVALUE and Σλ = N.
+
+    Mehrotra's interior-point method, from the complete graph, which is always feasible. The
+    problem is small and dense, and general solvers are several times slower on it.
+    """
+    m = len(energy)
+    rows = np.vstack([off_diagonal * (m + 1), np.eye(m)])
+    limits = np.r_[np.zeros(len(off_diagonal)), np.full(m, MAX_EIGENVALUE)]
+    cost = energy / energy.max()
+    eigenvalues = np.full(m, (m + 1) / m)
+    slack = limits - rows @ eigenvalues
+    prices = 1 / (len(rows) * slack)
+    system = np.ones((m + 1, m + 1))  # its border keeps the sum
+    system[m, m] = 0
+
+    def direction(target: Floats) -> tuple[Floats, Floats, Floats, float, float]:
+        move = np.linalg.solve(system, np.append(-cost - (target / slack) @ rows, 0))[:m]
+        d_slack = -rows @ move
+        d_prices = (target - prices * d_slack) / slack - prices
+        primal = 1 / max(1, np.max(-d_slack / slack) / 0.99)
+        dual = 1 / max(1, np.max(-d_prices / prices) / 0.99)
+        return move, d_slack, d_prices, primal, dual
+
+    for _ in range(100):
+        if (gap := slack @ prices) < 1e-8:
+            break
+        system[:m, :m] = rows.T * (prices / slack) @ rows
+        _, d_slack, d_prices, primal, dual = direction(np.zeros(len(rows)))
+        centring = ((slack + primal * d_slack) @ (prices + dual * d_prices) / gap) ** 3
+        target = centring * gap / len(rows) - d_slack * d_prices
+        move, d_slack, d_prices, primal, dual = direction(target)
+        eigenvalues = eigenvalues + primal * move
+        slack, prices = slack + primal * d_slack, prices + dual * d_prices
+    return eigenvalues

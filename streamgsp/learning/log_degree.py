@@ -1,0 +1,53 @@
+"""The log-degree model of Kalofolias, "How to learn a graph from smooth signals"."""
+
+import numpy as np
+
+from streamgsp.arrays import Floats
+from streamgsp.graph.weights import NEIGHBOURS
+
+
+def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
+    """Minimise 2θ Σ zᵢⱼwᵢⱼ − Σ log dᵢ + Σ wᵢⱼ² over w ≥ 0, where zᵢⱼ = E(xᵢ − xⱼ)².
+
+    Newton's method runs on the dual, which has one variable a node, and ends in a few steps.
+    """
+    variances = np.diag(covariance)
+    distances = np.maximum(variances[:, None] + variances - 2 * covariance, 0)
+    np.fill_diagonal(distances, np.inf)
+    # Past this, a node's few faint edges would drown in rounding.
+    costs = np.minimum(sparsity(distances, neighbours) * distances, 1e5)
+    np.fill_diagonal(costs, np.inf)
+
+    def weights_at(v: Floats) -> Floats:
+        return np.maximum((v[:, None] + v) / 2 - costs, 0)
+
+    def dual(v: Floats) -> float:
+        return np.sum(weights_at(v) ** 2) / 2 - np.log(v).sum() if v.min() > 0 else np.inf
+
+    v = 1 + costs.min(axis=1)
+    for _ in range(200):
+        weights = weights_at(v)
+        gradient = weights.sum(axis=1) - 1 / v
+        edges = weights > 0
+        step = np.linalg.solve(edges / 2 + np.diag(edges.sum(axis=1) / 2 + v**-2), gradient)
+        if (gain := gradient @ step) < 1e-11:
+            return weights_at(v - step)
+        size, before = 1.0, dual(v)
+        while dual(v - size * step) > before - 1e-4 * size * gain and size > 1e-12:
+            size /= 2
+        v = v - size * step
+    return weights_at(v)
+
+
+def sparsity(distances: Floats, neighbours: int) -> float:
+    """The θ that leaves each node about this many edges. The diagonal must be infinite."""
+    ranked = np.sort(distances, axis=1)[:, :-1]
+    k = min(neighbours, len(ranked) - 2)
+    if k < 2:
+        return 1 / ranked.mean()
+    nearest_sum = ranked[:, :k].sum(axis=1, keepdims=True)
+    around_k = ranked[:, k - 1 : k + 1]
+    spread = k * around_k**2 - nearest_sum * around_k
+    # A few tied nodes, such as identical channels, must not set θ for all the others.
+    floor = 1e-2 * np.median(spread) + 1e-9 * ranked.mean() ** 2
+    return float(np.sqrt(np.mean(np.maximum(spread, floor) ** -0.5, axis=0).prod()))

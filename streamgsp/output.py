@@ -1,0 +1,67 @@
+"""What `Pipeline.process` returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.config import Config
+from streamgsp.stages.base import Block
+from streamgsp.stages.context import Message
+from streamgsp.status import Status
+from streamgsp.stream import Stream
+
+
+@dataclass(frozen=True)
+class Output:
+    """One row for each sample given. For markers, the graph results describe velocity."""
+
+    signal: Floats
+    """(n, sensors) or (n, sensors, 3), filtered in time and repaired. NaN where unavailable."""
+    status: Codes
+    """(n, sensors) of `Status`."""
+    gft: Floats
+    smoothness: Floats
+    filtered: Floats
+    coverage: Floats
+    """(n,) the share of sensors that were measured."""
+    model: Integers
+    """(n,) the number of the `graph` message that each row was computed on."""
+    messages: list[Message]
+
+
+def gather(blocks: Iterable[Block], start: int, n: int, stream: Stream, config: Config) -> Output:
+    """Join the blocks of the n samples from index `start`."""
+    sensors = len(stream.sensors)
+    modes = min(config.graph.modes or sensors, sensors)
+    axes = () if stream.kind == "eeg" else (3,)
+    out = Output(
+        signal=np.empty((n, sensors, *axes)),
+        status=np.empty((n, sensors), np.uint8),
+        gft=np.empty((n, modes, *axes)),
+        smoothness=np.empty(n),
+        filtered=np.empty((n, sensors, *axes)),
+        coverage=np.empty(n),
+        model=np.empty(n, np.int64),
+        messages=[],
+    )
+    columns = [(name, array) for name, array in vars(out).items() if name != "messages"]
+    done = 0
+    for block in blocks:
+        first = block.index - start
+        _blank(out, done, first)
+        done = first + len(block.times)
+        for name, array in columns:
+            array[first:done] = getattr(block, name)
+        out.messages.extend(block.messages)
+    _blank(out, done, n)
+    return out
+
+
+def _blank(out: Output, start: int, stop: int) -> None:
+    """Mark the rows that a journalled run lost."""
+    if rows := range(start, stop):
+        for array in (out.signal, out.gft, out.smoothness, out.filtered):
+            array[rows] = np.nan
+        out.status[rows], out.coverage[rows], out.model[rows] = Status.UNAVAILABLE, 0, -1

@@ -1,0 +1,28 @@
+"""What runs the mathematics on a stream, block by block."""
+
+from streamgsp.stages.bandpass import BandPass
+from streamgsp.stages.base import Stage
+from streamgsp.stages.geometry import MarkerGeometry
+from streamgsp.stages.graph_repair import GraphRepair, MarkerGraphRepair
+from streamgsp.stages.learning import GraphLearning
+from streamgsp.stages.marks import Marks
+from streamgsp.stages.positions import Positions
+from streamgsp.stages.reference import Reference
+from streamgsp.stages.sensor_report import SensorReport
+from streamgsp.stages.transform import Transform
+from streamgsp.stages.velocity import Velocity
+
+STAGES: tuple[type[Stage], ...] = (
+    BandPass,
+    Positions,
+    Marks,
+    MarkerGeometry,
+    GraphLearning,
+    GraphRepair,
+    MarkerGraphRepair,
+    SensorReport,
+    Reference,
+    Velocity,
+    Transform,
+)
+"""Every stage, in the order in which they see a block. Each says when it is wanted."""

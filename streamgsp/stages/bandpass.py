@@ -1,0 +1,176 @@
+"""EEG: from the sender's columns to microvolts, filtered causally in time."""
+
+import numpy as np
+
+from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.config import EegConfig
+from streamgsp.errors import InputError
+from streamgsp.jit import kernel
+from streamgsp.stages.base import Block, Stage
+from streamgsp.stages.context import Context
+from streamgsp.status import Fault
+from streamgsp.stream import Stream
+
+LARGEST_UV = 1e7
+"""No amplifier gives 10 V. Larger values would ring for minutes, so they count as missing."""
+BRIEF_S = 0.04
+"""The filter runs on through a dropout this short, on the last value."""
+SETTLED = 0.02
+"""The share of a disturbance that may still ring in a measured sample."""
+NOTCH_QUALITY = 20
+
+_NEVER = 2**40
+
+
+class BandPass(Stage):
+    """Reads `raw`. Writes `signal`, and `faults` where a channel is missing or settling."""
+
+    kinds = ("eeg",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        stream, n = context.stream, len(context.stream.sensors)
+        self._sections = design(context.config.eeg, stream)
+        self._columns = np.ascontiguousarray(stream.columns[:, 0])
+        self._scales = np.array(stream.scales)
+        self._settling = settling_times(self._sections, context.samples(BRIEF_S), stream.rate)
+        self._state = np.zeros((len(self._sections), 2, n))
+        self._levels = np.zeros((2, n))
+        self._counters = np.zeros((2, n), np.int64)
+        self.interrupt()
+
+    def interrupt(self) -> None:
+        self._counters[:] = [[_NEVER], [0]]
+
+    def process(self, block: Block) -> None:
+        shape = len(block.raw), len(self._columns)
+        block.signal, block.faults = np.empty(shape), np.zeros(shape, np.uint8)
+        block.faulty = _filter(
+            block.raw,
+            self._columns,
+            self._scales,
+            self._sections,
+            self._settling,
+            self._state,
+            self._levels,
+            self._counters,
+            block.signal,
+            block.faults,
+        )
+
+
+def design(config: EegConfig, stream: Stream) -> Floats:
+    """The band-pass and the notch as second-order sections."""
+    from scipy.signal import butter, iirnotch
+
+    def require_below_nyquist(hz: float, key: str) -> None:
+        if hz >= stream.rate / 2:
+            raise InputError(
+                f"{key} reaches {hz:g} Hz, but stream {stream.name!r} is sampled at "
+                f"{stream.rate:g} Hz. Set it below the Nyquist rate of {stream.rate / 2:g} Hz, "
+                "or sample faster."
+            )
+
+    sections = [np.empty((0, 6))]
+    if config.band:
+        low, high = config.band
+        require_below_nyquist(high, "eeg.band")
+        edges, kind = ([low, high], "bandpass") if low else (high, "lowpass")
+        sections.append(butter(4, edges, kind, fs=stream.rate, output="sos"))
+    if config.notch:
+        require_below_nyquist(config.notch, "eeg.notch")
+        sections.append(np.concatenate(iirnotch(config.notch, NOTCH_QUALITY, fs=stream.rate)))
+    return np.ascontiguousarray(np.vstack(sections))
+
+
+def settling_times(sections: Floats, brief: int, rate: float) -> Integers:
+    """How many samples the filter rings after a dropout of 0 to `brief` samples, or longer.
+
+    Holding a value errs by a short pulse, and starting afresh by a step.
+    """
+    horizon = min(round(60 * rate), 200_000) + brief + 1
+    step = _step_response(sections, horizon)
+    errors = [step[width:] - step[:-width] for width in range(1, brief + 1)] + [step - step[-1]]
+    ringing = (np.flatnonzero(np.abs(error) > SETTLED) for error in errors)
+    return np.array([0, *(late[-1] + 1 if len(late) else 0 for late in ringing)], np.int64)
+
+
+@kernel
+def _advance(sections: Floats, state: Floats, x: Floats) -> None:
+    """Filter one sample of every channel in place, in transposed direct form II."""
+    for k in range(len(sections)):
+        b0, b1, b2 = sections[k, 0], sections[k, 1], sections[k, 2]
+        a1, a2 = sections[k, 4], sections[k, 5]
+        for c in range(len(x)):
+            y = b0 * x[c] + state[k, 0, c]
+            state[k, 0, c] = b1 * x[c] - a1 * y + state[k, 1, c]
+            state[k, 1, c] = b2 * x[c] - a2 * y
+            x[c] = y
+
+
+@kernel
+def _step_response(sections: Floats, length: int) -> Floats:
+    response, state = np.ones((length, 1)), np.zeros((len(sections), 2, 1))
+    for t in range(length):
+        _advance(sections, state, response[t])
+    return response[:, 0]
+
+
+@kernel
+def _filter(
+    raw: Floats,
+    columns: Integers,
+    scales: Floats,
+    sections: Floats,
+    settling: Integers,
+    state: Floats,
+    levels: Floats,
+    counters: Integers,
+    signal: Floats,
+    faults: Codes,
+) -> bool:
+    # Filtering the departure from a channel's first value is the start in steady state.
+    first, held = levels[0], levels[1]
+    absent, unsettled = counters[0], counters[1]
+    n, long = len(columns), len(settling) - 1
+    dc_gain = 1.0
+    for k in range(len(sections)):
+        dc_gain *= (sections[k, 0] + sections[k, 1] + sections[k, 2]) / (
+            1 + sections[k, 4] + sections[k, 5]
+        )
+    faulty = False
+    for t in range(len(raw)):
+        x = signal[t]
+        unusual = 0
+        for c in range(n):
+            x[c] = raw[t, columns[c]] * scales[c]
+            unusual += absent[c] + unsettled[c] + (not abs(x[c]) < LARGEST_UV)
+        if unusual:
+            all_start_afresh = True  # as at the stream's start, where none is the odd one out
+            for c in range(n):
+                all_start_afresh &= absent[c] >= long
+            for c in range(n):
+                if not abs(x[c]) < LARGEST_UV:
+                    x[c] = held[c]
+                    absent[c] += 1
+                    faults[t, c] = Fault.MISSING
+                    faulty = True
+                    continue
+                if absent[c] >= long:
+                    first[c] = x[c]
+                    for k in range(len(sections)):
+                        state[k, 0, c] = state[k, 1, c] = 0
+                ringing = settling[min(absent[c], long)]
+                unsettled[c] = 0 if all_start_afresh else max(unsettled[c], ringing)
+                absent[c] = 0
+                if unsettled[c]:
+                    unsettled[c] -= 1
+                    faults[t, c] = Fault.SETTLING
+                    faulty = True
+        for c in range(n):
+            held[c] = x[c]
+            x[c] -= first[c]
+        _advance(sections, state, x)
+        for c in range(n):
+            x[c] += dc_gain * first[c]
+    return faulty

@@ -1,0 +1,89 @@
+"""What the stages of one pipeline share: the stream, the settings and the current graph."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from streamgsp.arrays import Flags, Integers
+from streamgsp.config import Config, FilterConfig
+from streamgsp.graph import Graph
+from streamgsp.stages.first_graph import first_graph
+from streamgsp.stream import Stream
+
+type Message = dict[str, Any]
+type Origin = Literal["geometry", "edges", "file", "learned"]
+
+
+class Context:
+    graph: Graph
+    origin: Origin
+    anchored: Flags
+    """The sensors whose edges rest on something: a position, a listed edge or their data."""
+
+    def __init__(self, stream: Stream, config: Config) -> None:
+        self.stream, self.config = stream, config
+        self.index = 0
+        """Of the next sample; during a block, of its first."""
+        self.model = 0
+        self.filter = config.filter
+        self.frozen = config.graph.frozen
+        self.graph, self.anchored, self.origin = first_graph(stream, config.graph)
+        self.outbox: list[Message] = []
+        self.unannounced = True
+        """Whether the model has changed since the last `graph` message."""
+        self._predecessors = self._identity()
+
+    def samples(self, seconds: float) -> int:
+        return max(1, round(seconds * self.stream.rate))
+
+    def emit(self, topic: str, index: int, **fields: Any) -> None:
+        self.outbox.append({"stream": self.stream.name, "topic": topic, "index": index, **fields})
+
+    def event(self, name: str, index: int | None = None, **fields: Any) -> None:
+        self.emit("events", self.index if index is None else index, event=name, **fields)
+
+    def set_graph(
+        self, graph: Graph, anchored: Flags, origin: Origin, predecessors: Integers
+    ) -> None:
+        self._next_model()
+        self.graph, self.anchored, self.origin = graph, anchored, origin
+        self._predecessors = self._predecessors[predecessors]
+
+    def set_filter(self, graph_filter: FilterConfig) -> None:
+        self._next_model()
+        self.filter = graph_filter
+
+    def _next_model(self) -> None:
+        if not self.unannounced:  # changes at one index make one model
+            self.model += 1
+            self.unannounced = True
+            self._predecessors = self._identity()
+
+    def _identity(self) -> Integers:
+        return np.arange(len(self.graph))
+
+    def describe_model(self) -> Message:
+        """The fields of a `graph` message."""
+        return {
+            "model": self.model,
+            "origin": self.origin,
+            "sensors": list(self.stream.sensors),
+            "weights": self.graph.weights,
+            "eigenvalues": self.graph.eigenvalues,
+            "basis": self.graph.basis,
+            "predecessors": self._predecessors,
+            "filter": {"kind": self.filter.kind, **self.filter.parameters},
+        }
+
+    def memory(self) -> dict[str, Any]:
+        return self.describe_model() | {"anchored": self.anchored, "frozen": self.frozen}
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        """Continue from `memory`, as its next model."""
+        self.graph = Graph.decomposed(
+            memory["weights"], memory["eigenvalues"], memory["basis"], self.stream.sensors
+        )
+        self.anchored, self.origin = memory["anchored"], memory["origin"]
+        self.filter, self.frozen = FilterConfig(**memory["filter"]), memory["frozen"]
+        self.model, self.unannounced = memory["model"], False
+        self._next_model()

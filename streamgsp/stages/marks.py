@@ -1,0 +1,45 @@
+"""The user's own word on each sensor."""
+
+from typing import Any
+
+import numpy as np
+
+from streamgsp.commands import Command, Mark
+from streamgsp.stages.base import Block, Stage, Values
+from streamgsp.stages.context import Context
+from streamgsp.stages.first_graph import sensor_index
+from streamgsp.status import Fault
+
+
+class Marks(Stage):
+    """Adds to `faults` the sensors that are marked bad."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        sensors = context.stream.sensors
+        bad = {sensor_index(name, sensors, "repair.bad") for name in context.config.repair.bad}
+        self.recall({"states": ["bad" if i in bad else "auto" for i in range(len(sensors))]})
+
+    def process(self, block: Block) -> None:
+        if self._any_bad:
+            np.maximum(block.faults, self._faults, out=block.faults)
+            block.faulty = True
+
+    def apply(self, command: Command) -> None:
+        if isinstance(command, Mark):
+            states = list(self._states)
+            states[sensor_index(command.sensor, self.context.stream.sensors, "mark")] = (
+                command.state
+            )
+            self.recall({"states": states})
+
+    def memory(self) -> Values:
+        return {"states": self._states}
+
+    def recall(self, memory: Values) -> None:
+        self._states: list[str] = memory["states"]
+        self._faults = np.array([Fault.MARKED * (s == "bad") for s in self._states], np.uint8)
+        self._any_bad = "bad" in self._states
+
+    def describe_sensors(self) -> dict[str, list[Any]]:
+        return {"mark": self._states}

@@ -1,0 +1,75 @@
+"""Tells how much is measured, and when a sensor's state changes."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.jit import kernel
+from streamgsp.stages.base import Block, Stage
+from streamgsp.stages.context import Context
+from streamgsp.status import Fault, Status
+
+RECOVERED_S = 0.5
+"""A sensor is reported well after this long without a fault, so that flicker is one event."""
+
+
+class SensorReport(Stage):
+    """Reads `faults` and `status`. Writes `coverage`, and `sensor` events."""
+
+    topics: ClassVar = {"signal": ("signal", "status")}
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        n = len(context.stream.sensors)
+        self._patience = context.samples(RECOVERED_S)
+        self._reported = np.zeros(n, np.uint8)
+        self._calm = np.zeros(n, np.int64)
+        self._latest = np.full((1, n), Status.UNAVAILABLE, np.uint8)
+
+    def process(self, block: Block) -> None:
+        block.coverage = np.empty(len(block.faults))
+        self._latest = block.status
+        changes = _track(block.faults, self._patience, self._reported, self._calm, block.coverage)
+        for t, sensor, fault in changes:
+            self.context.event(
+                "sensor",
+                block.index + t,
+                sensor=self.context.stream.sensors[sensor],
+                state="bad" if fault else "good",
+                reason=Fault(fault).reason,
+            )
+
+    def describe_sensors(self) -> dict[str, list[Any]]:
+        columns: dict[str, list[Any]] = {
+            "status": [Status(status).name.lower() for status in self._latest[-1]],
+            "reason": [Fault(fault).reason for fault in self._reported.tolist()],
+        }
+        columns["note"] = [
+            None if anchored else "Its neighbours are not known yet, so it cannot be repaired."
+            for anchored in self.context.anchored
+        ]
+        return columns
+
+
+@kernel
+def _track(
+    faults: Codes, patience: int, reported: Codes, calm: Integers, coverage: Floats
+) -> list[tuple[int, int, int]]:
+    changes = [(0, 0, 0) for _ in range(0)]
+    n = faults.shape[1]
+    for t in range(len(faults)):
+        faulty = noted = 0
+        for i in range(n):
+            faulty += faults[t, i] > 0
+            noted += faults[t, i] != reported[i] or calm[i] > 0
+        coverage[t] = (n - faulty) / n
+        for i in range(n if noted else 0):
+            fault = faults[t, i] + 0  # as a wide integer
+            calm[i] = calm[i] + 1 if reported[i] and not fault else 0
+            # Settling belongs to the dropout before it.
+            if fault == reported[i] or fault == Fault.SETTLING or 0 < calm[i] < patience:
+                continue
+            reported[i], calm[i] = fault, 0
+            changes.append((t, i, fault))
+    return changes
