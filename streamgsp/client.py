@@ -28,8 +28,8 @@ class Subscription:
         self, address: str, stream: str | None, topics: list[str] | None, timeout: float | None
     ) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
-        self._socket.linger = 0
-        self._socket.rcvtimeo = -1 if timeout is None else round(1000 * timeout)
+        self._socket.set(zmq.LINGER, 0)
+        self._socket.set(zmq.RCVTIMEO, -1 if timeout is None else round(1000 * timeout))
         self._endings = tuple(topic_frame("", topic) for topic in topics or ()) or b""
         for prefix in [topic_frame(stream, t) for t in topics or [""]] if stream else [b""]:
             self._socket.subscribe(prefix)

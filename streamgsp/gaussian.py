@@ -6,7 +6,7 @@ Q_uu⁻¹. With a Laplacian for Q, that mean is harmonic interpolation.
 
 import numpy as np
 
-from streamgsp.arrays import Flags, Floats, Integers
+from streamgsp.arrays import Codes, Flags, Floats, Integers
 from streamgsp.jit import kernel
 
 
@@ -17,9 +17,10 @@ class Conditional:
         n = len(precision)
         self._state = (
             np.ascontiguousarray(precision),
-            np.zeros(n, bool),  # the hidden set that is factorised
+            np.zeros(n, np.uint8),  # the hidden set that is factorised
             np.zeros(n + 1, np.int64),  # its members, and last their number
-            np.zeros((n, n)),  # the Cholesky factor
+            np.zeros((n, n)),  # the Cholesky factor, with its diagonal inverted
+            np.zeros(n),  # room for one solution
         )
 
     @classmethod
@@ -28,19 +29,19 @@ class Conditional:
         degrees = np.diag(laplacian)
         return cls(laplacian + np.diag(np.where(degrees > 0, 1e-12 * degrees, 1)))
 
-    def fill(self, rows: Floats, hidden: Flags) -> None:
+    def fill(self, rows: Floats, hidden: Flags | Codes) -> None:
         """Overwrite the hidden entries of (n, variables) rows with their conditional mean."""
-        _fill(rows, hidden, *self._state)
+        _fill(rows, hidden.view(np.uint8), *self._state)
 
     def uncertainty(self, hidden: Flags, weights: Floats) -> Floats:
         """The weighted sum of the rows' conditional covariances."""
         total = np.zeros_like(self._state[0])
-        _add_covariances(total, hidden, weights, *self._state)
+        _add_covariances(total, hidden.view(np.uint8), weights, *self._state)
         return total
 
 
 @kernel
-def _differs(a: Flags, b: Flags) -> bool:
+def _differs(a: Codes, b: Codes) -> bool:
     differences = 0
     for i in range(len(a)):
         differences += a[i] != b[i]
@@ -49,7 +50,7 @@ def _differs(a: Flags, b: Flags) -> bool:
 
 @kernel
 def _factorise(
-    hidden: Flags, precision: Floats, current: Flags, members: Integers, factor: Floats
+    hidden: Codes, precision: Floats, current: Codes, members: Integers, factor: Floats
 ) -> None:
     count = 0
     for i in range(len(hidden)):
@@ -64,9 +65,9 @@ def _factorise(
             for c in range(b):
                 value -= factor[a, c] * factor[b, c]
             if a == b:
-                factor[a, a] = np.sqrt(max(value, 1e-14 * precision[members[a], members[a]]))
+                factor[a, a] = 1 / np.sqrt(max(value, 1e-14 * precision[members[a], members[a]]))
             else:
-                factor[a, b] = value / factor[b, b]
+                factor[a, b] = value * factor[b, b]
 
 
 @kernel
@@ -75,9 +76,9 @@ def _solve(factor: Floats, count: int, x: Floats) -> None:
         value = x[a]
         for c in range(a):
             value -= factor[a, c] * x[c]
-        x[a] = value / factor[a, a]
+        x[a] = value * factor[a, a]
     for a in range(count - 1, -1, -1):
-        value = x[a] = x[a] / factor[a, a]
+        value = x[a] = x[a] * factor[a, a]
         for c in range(a):
             x[c] -= factor[a, c] * value
 
@@ -85,14 +86,14 @@ def _solve(factor: Floats, count: int, x: Floats) -> None:
 @kernel
 def _fill(
     rows: Floats,
-    hidden: Flags,
+    hidden: Codes,
     precision: Floats,
-    current: Flags,
+    current: Codes,
     members: Integers,
     factor: Floats,
+    estimate: Floats,
 ) -> None:
     width = rows.shape[1]
-    estimate = np.empty(width)
     for t in range(len(rows)):
         if _differs(hidden[t], current):
             _factorise(hidden[t], precision, current, members, factor)
@@ -112,14 +113,14 @@ def _fill(
 @kernel
 def _add_covariances(
     total: Floats,
-    hidden: Flags,
+    hidden: Codes,
     weights: Floats,
     precision: Floats,
-    current: Flags,
+    current: Codes,
     members: Integers,
     factor: Floats,
+    column: Floats,
 ) -> None:
-    column = np.empty(len(total))
     weight = 0.0
     for t in range(len(hidden)):
         weight += weights[t]

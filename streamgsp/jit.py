@@ -7,9 +7,12 @@ import numba
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
-    """Compile on first use, and keep the result on disk.
+    """Compile on first use, and keep the result on disk. A kernel cannot allocate.
 
-    Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
+    That frees its loops of reference counting. Sums may be reordered, which lets them
+    vectorise; NaN and infinity keep their meaning.
     """
-    options = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(F, numba.njit(**options)(function))
+    compiler = numba.njit(
+        cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, _nrt=False
+    )
+    return cast(F, compiler(function))

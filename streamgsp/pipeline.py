@@ -21,9 +21,6 @@ from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context, Message
 from streamgsp.stream import Stream
 
-BLOCK_VALUES = 2**15
-"""Longer input is cut into blocks of about this many values, which stay in the cache."""
-
 
 class Pipeline:
     """Turns one stream's samples into results. How they are chunked makes no difference.
@@ -48,7 +45,6 @@ class Pipeline:
         config = Config.of(config)
         self.stream, self.config = stream, config.narrowed(config.entry_named(stream.name))
         self._journal, self._slow_lane = Journal(journal), slow_lane
-        self._longest = max(64, BLOCK_VALUES // len(stream.channels))
         self._segment = 0
         self._skip_until = 0
         self._latest_times: Floats = np.zeros(1)
@@ -102,7 +98,7 @@ class Pipeline:
             index = context.index
             if index >= self._boundary:
                 self._cross_boundary()
-            length = min(len(rows) - done, self._boundary - index, self._longest)
+            length = min(len(rows) - done, self._boundary - index, context.longest_block)
             if index < self._skip_until:
                 context.index += length
             else:

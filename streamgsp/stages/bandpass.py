@@ -34,7 +34,7 @@ class BandPass(Stage):
         self._columns = np.ascontiguousarray(stream.columns[:, 0])
         self._scales = np.array(stream.scales)
         self._settling = settling_times(self._sections, context.samples(BRIEF_S), stream.rate)
-        self._state = np.zeros((len(self._sections), 2, n))
+        self._state = np.zeros((2, len(self._sections), n))
         self._levels = np.zeros((2, n))
         self._counters = np.zeros((2, n), np.int64)
         self.interrupt()
@@ -89,31 +89,32 @@ def settling_times(sections: Floats, brief: int, rate: float) -> Integers:
     Holding a value errs by a short pulse, and starting afresh by a step.
     """
     horizon = min(round(60 * rate), 200_000) + brief + 1
-    step = _step_response(sections, horizon)
+    response = np.ones((horizon, 1))
+    z1, z2 = np.zeros((2, len(sections), 1))
+    _run(sections, z1, z2, response)
+    step = response[:, 0]
     errors = [step[width:] - step[:-width] for width in range(1, brief + 1)] + [step - step[-1]]
     ringing = (np.flatnonzero(np.abs(error) > SETTLED) for error in errors)
     return np.array([0, *(late[-1] + 1 if len(late) else 0 for late in ringing)], np.int64)
 
 
 @kernel
-def _advance(sections: Floats, state: Floats, x: Floats) -> None:
+def _advance(sections: Floats, z1: Floats, z2: Floats, x: Floats) -> None:
     """Filter one sample of every channel in place, in transposed direct form II."""
     for k in range(len(sections)):
         b0, b1, b2 = sections[k, 0], sections[k, 1], sections[k, 2]
         a1, a2 = sections[k, 4], sections[k, 5]
         for c in range(len(x)):
-            y = b0 * x[c] + state[k, 0, c]
-            state[k, 0, c] = b1 * x[c] - a1 * y + state[k, 1, c]
-            state[k, 1, c] = b2 * x[c] - a2 * y
+            y = b0 * x[c] + z1[k, c]
+            z1[k, c] = b1 * x[c] - a1 * y + z2[k, c]
+            z2[k, c] = b2 * x[c] - a2 * y
             x[c] = y
 
 
 @kernel
-def _step_response(sections: Floats, length: int) -> Floats:
-    response, state = np.ones((length, 1)), np.zeros((len(sections), 2, 1))
-    for t in range(length):
-        _advance(sections, state, response[t])
-    return response[:, 0]
+def _run(sections: Floats, z1: Floats, z2: Floats, rows: Floats) -> None:
+    for t in range(len(rows)):
+        _advance(sections, z1, z2, rows[t])
 
 
 @kernel
@@ -130,6 +131,7 @@ def _filter(
     faults: Codes,
 ) -> bool:
     # Filtering the departure from a channel's first value is the start in steady state.
+    z1, z2 = state[0], state[1]
     first, held = levels[0], levels[1]
     absent, unsettled = counters[0], counters[1]
     n, long = len(columns), len(settling) - 1
@@ -144,6 +146,7 @@ def _filter(
         unusual = 0
         for c in range(n):
             x[c] = raw[t, columns[c]] * scales[c]
+        for c in range(n):
             unusual += absent[c] + unsettled[c] + (not abs(x[c]) < LARGEST_UV)
         if unusual:
             all_start_afresh = True  # as at the stream's start, where none is the odd one out
@@ -159,7 +162,7 @@ def _filter(
                 if absent[c] >= long:
                     first[c] = x[c]
                     for k in range(len(sections)):
-                        state[k, 0, c] = state[k, 1, c] = 0
+                        z1[k, c] = z2[k, c] = 0
                 ringing = settling[min(absent[c], long)]
                 unsettled[c] = 0 if all_start_afresh else max(unsettled[c], ringing)
                 absent[c] = 0
@@ -170,7 +173,7 @@ def _filter(
         for c in range(n):
             held[c] = x[c]
             x[c] -= first[c]
-        _advance(sections, state, x)
+        _advance(sections, z1, z2, x)
         for c in range(n):
             x[c] += dc_gain * first[c]
     return faulty

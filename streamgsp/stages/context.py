@@ -13,6 +13,9 @@ from streamgsp.stream import Stream
 type Message = dict[str, Any]
 type Origin = Literal["geometry", "edges", "file", "learned"]
 
+BLOCK_VALUES = 2**15
+"""Longer input is cut into blocks of about this many values, which stay in the cache."""
+
 
 class Context:
     graph: Graph
@@ -22,6 +25,7 @@ class Context:
 
     def __init__(self, stream: Stream, config: Config) -> None:
         self.stream, self.config = stream, config
+        self.longest_block = max(64, BLOCK_VALUES // len(stream.channels))
         self.index = 0
         """Of the next sample; during a block, of its first."""
         self.model = 0

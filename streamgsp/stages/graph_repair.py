@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from streamgsp.arrays import Codes, Flags
 from streamgsp.gaussian import Conditional
+from streamgsp.jit import kernel
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
 from streamgsp.status import Status
@@ -21,11 +23,21 @@ class _OnGraph(Stage):
         block.status = np.zeros(block.faults.shape, np.uint8)
         block.complete = True
         if block.faulty:
-            hidden = block.faults > 0
-            self._hidden = hidden
-            usable = self.context.anchored & (~hidden).any(axis=1, keepdims=True)
-            block.status[hidden] = Status.UNAVAILABLE
-            block.status[hidden & usable] = Status.REPAIRED
+            block.complete = _judge(block.faults, self.context.anchored, block.status)
+
+
+@kernel
+def _judge(faults: Codes, anchored: Flags, status: Codes) -> bool:
+    unavailable = 0
+    for t in range(len(faults)):
+        measured = 0
+        for i in range(len(anchored)):
+            measured += faults[t, i] == 0
+        for i in range(len(anchored)):
+            lost = (faults[t, i] > 0) & ~(anchored[i] & (measured > 0))
+            status[t, i] = (faults[t, i] > 0) + lost
+            unavailable += lost
+    return not unavailable
 
 
 class GraphRepair(_OnGraph):
@@ -34,9 +46,9 @@ class GraphRepair(_OnGraph):
     def process(self, block: Block) -> None:
         self._begin(block)
         if block.faulty:
-            self._harmonic.fill(block.signal, self._hidden)
+            self._harmonic.fill(block.signal, block.faults)
+        if not block.complete:
             block.signal[block.status == Status.UNAVAILABLE] = np.nan
-            block.complete = False
 
 
 class MarkerGraphRepair(_OnGraph):
@@ -53,7 +65,7 @@ class MarkerGraphRepair(_OnGraph):
         """A hidden marker moves on with the velocity of its neighbours."""
         self._begin(block)
         for t in range(len(block.signal)) if block.faulty else ():
-            frame, hidden = block.signal[t], self._hidden[t]
+            frame, hidden = block.signal[t], block.faults[t] > 0
             frame[hidden] = np.nan
             step = np.ascontiguousarray((frame - self._last).T)
             self._harmonic.fill(step, np.isnan(step))

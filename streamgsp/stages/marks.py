@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from streamgsp.arrays import Codes
 from streamgsp.commands import Command, Mark
+from streamgsp.jit import kernel
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
 from streamgsp.stages.first_graph import sensor_index
@@ -22,7 +24,7 @@ class Marks(Stage):
 
     def process(self, block: Block) -> None:
         if self._any_bad:
-            np.maximum(block.faults, self._faults, out=block.faults)
+            _impose(self._faults, block.faults)
             block.faulty = True
 
     def apply(self, command: Command) -> None:
@@ -43,3 +45,10 @@ class Marks(Stage):
 
     def describe_sensors(self) -> dict[str, list[Any]]:
         return {"mark": self._states}
+
+
+@kernel
+def _impose(marks: Codes, faults: Codes) -> None:
+    for t in range(len(faults)):
+        for i in range(len(marks)):
+            faults[t, i] = max(faults[t, i], marks[i])

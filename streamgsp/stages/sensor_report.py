@@ -25,13 +25,20 @@ class SensorReport(Stage):
         self._patience = context.samples(RECOVERED_S)
         self._reported = np.zeros(n, np.uint8)
         self._calm = np.zeros(n, np.int64)
+        self._changes = np.zeros((context.longest_block, n), np.uint8)
         self._latest = np.full((1, n), Status.UNAVAILABLE, np.uint8)
 
     def process(self, block: Block) -> None:
         block.coverage = np.empty(len(block.faults))
         self._latest = block.status
-        changes = _track(block.faults, self._patience, self._reported, self._calm, block.coverage)
-        for t, sensor, fault in changes:
+        if not _track(
+            block.faults, self._patience, self._reported, self._calm, block.coverage, self._changes
+        ):
+            return
+        changes = self._changes[: len(block.faults)]
+        for t, sensor in np.argwhere(changes).tolist():
+            fault = int(changes[t, sensor]) - 1
+            changes[t, sensor] = 0
             self.context.event(
                 "sensor",
                 block.index + t,
@@ -54,22 +61,23 @@ class SensorReport(Stage):
 
 @kernel
 def _track(
-    faults: Codes, patience: int, reported: Codes, calm: Integers, coverage: Floats
-) -> list[tuple[int, int, int]]:
-    changes = [(0, 0, 0) for _ in range(0)]
+    faults: Codes, patience: int, reported: Codes, calm: Integers, coverage: Floats, changes: Codes
+) -> bool:
+    """Where a sensor changes, `changes` gets one more than its new fault."""
+    changed = False
     n = faults.shape[1]
     for t in range(len(faults)):
         faulty = noted = 0
         for i in range(n):
             faulty += faults[t, i] > 0
-            noted += faults[t, i] != reported[i] or calm[i] > 0
+            noted += (faults[t, i] != reported[i]) | (calm[i] > 0)
         coverage[t] = (n - faulty) / n
         for i in range(n if noted else 0):
-            fault = faults[t, i] + 0  # as a wide integer
+            fault = faults[t, i]
             calm[i] = calm[i] + 1 if reported[i] and not fault else 0
             # Settling belongs to the dropout before it.
             if fault == reported[i] or fault == Fault.SETTLING or 0 < calm[i] < patience:
                 continue
             reported[i], calm[i] = fault, 0
-            changes.append((t, i, fault))
-    return changes
+            changes[t, i], changed = fault + 1, True
+    return changed

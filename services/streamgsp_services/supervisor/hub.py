@@ -16,8 +16,8 @@ class _Fit(msgspec.Struct):
 class Hub:
     def __init__(self) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.ROUTER)
-        self._socket.linger = 0
-        self._socket.router_handover = 1  # a restarted child takes over its address
+        self._socket.set(zmq.LINGER, 0)
+        self._socket.set(zmq.ROUTER_HANDOVER, 1)  # a restarted child takes over its address
         self.address = f"tcp://127.0.0.1:{self._socket.bind_to_random_port('tcp://127.0.0.1')}"
         self._fits: dict[tuple[bytes, str], zmq.Frame] = {}
 
