@@ -79,6 +79,7 @@ class Ring:
             buffer, spec.dtype, spec.capacity * spec.channels, _HEADER_BYTES + self.stamps.nbytes
         ).reshape(spec.capacity, spec.channels)
         if first_index is not None:
+            self.samples.fill(0)  # claims the memory now, not page by page on the live path
             for slot in (_WRITTEN, *range(_CURSORS, _CURSORS + READERS)):
                 self._header[slot] = first_index
 

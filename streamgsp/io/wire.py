@@ -14,7 +14,7 @@ _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 class Array(msgspec.Struct, gc=False):
     dtype: str
     shape: tuple[int, ...]
-    data: bytes
+    data: bytes | memoryview
 
 
 def topic_frame(stream: str, topic: str | None = None) -> bytes:
@@ -29,17 +29,18 @@ def is_topic(name: str) -> bool:
 def narrow(array: NDArray[Any]) -> Array:
     """A per-sample result as it is published: floats in single precision."""
     if array.itemsize == 8:
-        return Array("float32", array.shape, array.astype(np.float32).tobytes())
+        return Array("float32", array.shape, array.astype(np.float32, "C").data)
     return Array("uint8", array.shape, array.tobytes())
 
 
 def _as_bytes(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return Array(_NAMES[value.dtype], value.shape, value.tobytes())
+        return Array(_NAMES[value.dtype], value.shape, np.ascontiguousarray(value).data)
     return value.item()
 
 
-pack = msgspec.msgpack.Encoder(enc_hook=_as_bytes).encode
+_encoder = msgspec.msgpack.Encoder(enc_hook=_as_bytes)
+pack, pack_into = _encoder.encode, _encoder.encode_into
 pack_json = msgspec.json.Encoder(enc_hook=lambda value: value.tolist()).encode
 """Arrays become nested lists, and NaN becomes null."""
 

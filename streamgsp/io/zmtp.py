@@ -7,12 +7,14 @@ as the whole fast lane. This sends all of a block's messages with one system cal
 import socket
 import struct
 
+from streamgsp.io.wire import pack_into
+
 BACKLOG_BYTES = 2**25
 
 _GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
 _READY = b"\x05READY\x0bSocket-Type\x00\x00\x00\x03PUB"
 _MORE, _LONG, _COMMAND = 1, 2, 4
-_long_header = struct.Struct(">BQ").pack
+_header = struct.Struct(">BQ")
 
 
 class Publisher:
@@ -38,13 +40,15 @@ class Publisher:
     def wants(self, topic: bytes) -> bool:
         return any(topic.startswith(prefix) for prefix in self._prefixes)
 
-    def add(self, topic: bytes, payload: bytes) -> bool:
-        """Queue a two-frame message. False if it had to be dropped."""
-        if len(self.backlog) > BACKLOG_BYTES:
+    def add(self, topic: bytes, message: object) -> bool:
+        """Queue a topic and a message, packed in place. False if it had to be dropped."""
+        backlog = self.backlog
+        if len(backlog) > BACKLOG_BYTES:
             return False
-        self.backlog += _long_header(_MORE | _LONG, len(topic)) + topic
-        self.backlog += _long_header(_LONG, len(payload))
-        self.backlog += payload
+        backlog += _header.pack(_MORE | _LONG, len(topic)) + topic
+        start = len(backlog)
+        pack_into(message, backlog, start + _header.size)
+        _header.pack_into(backlog, start, _LONG, len(backlog) - start - _header.size)
         return True
 
     def flush(self) -> None:

@@ -1,10 +1,10 @@
 """Publishes a stream's results, and encodes only what someone has subscribed to."""
 
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 from select import select
 
-from streamgsp.io.wire import narrow, pack, topic_frame
+from streamgsp.io.wire import narrow, topic_frame
 from streamgsp.io.zmtp import Publisher
 from streamgsp.stages.base import Block
 from streamgsp.stages.context import Message
@@ -15,7 +15,7 @@ class Results:
         self._stream, self._topics = stream, topics
         self._publisher: Publisher | None = None
         self._wanted: list[tuple[str, bytes, tuple[str, ...]]] = []
-        self._sequence: Counter[str] = Counter()
+        self._sequence: defaultdict[str, int] = defaultdict(int)
         self.port = 0
         self.dropped = 0
         self.readable: list[int] = []
@@ -81,7 +81,7 @@ class Results:
         message["topic"] = topic
         message["seq"] = seq = self._sequence[topic]
         self._sequence[topic] = seq + 1
-        if not self._publisher.add(frame, pack(message)):
+        if not self._publisher.add(frame, message):
             self.dropped += 1
 
     def flush(self) -> None:

@@ -24,7 +24,14 @@ TICK_S = 0.25
 PATIENCE_S = 5.0
 """After this long without a stream, the log says what to check."""
 SLOW_LANE_HUNG_S = 120.0
-BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # glibc then reuses the memory of large messages, where it would fault it in anew.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
 
 
 class Supervisor:
@@ -48,7 +55,7 @@ class Supervisor:
         """Serve until Ctrl-C or a request to terminate, and leave nothing behind."""
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: setattr(self, "_stopping", True))
-        os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+        os.environ.update(CHILD_ENVIRONMENT)
         self._run, self._hub = RunFolder(), Hub()
         try:
             self._start()

@@ -1,0 +1,1 @@
+"""Verdicts on sensors, and estimates of those that fail. Arrays in, arrays out."""
