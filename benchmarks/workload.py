@@ -24,5 +24,5 @@ class Workload:
         return {
             "graph": {"file": str(path), "frozen": True},
             "filter": {"kind": "heat", "tau": TAU},
-            "repair": {"bad": bad},
+            "repair": {"bad": bad, "method": "graph", "detect": False},
         }

@@ -87,6 +87,12 @@ class FilterConfig(Section):
 class RepairConfig(Section):
     bad: tuple[str, ...] = ()
     """Sensors that are marked bad from the start."""
+    good: tuple[str, ...] = ()
+    """Sensors that no verdict may fault, such as a recorded reference, which is flat."""
+    detect: bool = True
+    """Whether sensors are judged. Missing and marked ones are repaired in any case."""
+    method: Literal["learned", "graph"] = "learned"
+    """For EEG, `graph` fills from the graph's edges alone, and learns nothing."""
 
 
 class Processing(Section):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from streamgsp.arrays import Codes, Floats, Integers
 from streamgsp.config import Config
@@ -21,6 +22,8 @@ class Output:
     """(n, sensors) or (n, sensors, 3), filtered in time and repaired. NaN where unavailable."""
     status: Codes
     """(n, sensors) of `Status`."""
+    error_bound: NDArray[np.float32]
+    """(n, sensors) what 90% of repair errors stay within: 0 if measured, NaN if unavailable."""
     gft: Floats
     smoothness: Floats
     filtered: Floats
@@ -39,6 +42,7 @@ def gather(blocks: Iterable[Block], start: int, n: int, stream: Stream, config: 
     out = Output(
         signal=np.empty((n, sensors, *axes)),
         status=np.empty((n, sensors), np.uint8),
+        error_bound=np.empty((n, sensors), np.float32),
         gft=np.empty((n, modes, *axes)),
         smoothness=np.empty(n),
         filtered=np.empty((n, sensors, *axes)),
@@ -62,6 +66,6 @@ def gather(blocks: Iterable[Block], start: int, n: int, stream: Stream, config: 
 def _blank(out: Output, start: int, stop: int) -> None:
     """Mark the rows that a journalled run lost."""
     if rows := range(start, stop):
-        for array in (out.signal, out.gft, out.smoothness, out.filtered):
+        for array in (out.signal, out.error_bound, out.gft, out.smoothness, out.filtered):
             array[rows] = np.nan
         out.status[rows], out.coverage[rows], out.model[rows] = Status.UNAVAILABLE, 0, -1

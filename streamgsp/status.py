@@ -19,7 +19,17 @@ class Fault(IntEnum):
     SETTLING = 2
     """The sensor is back, but its filter still rings."""
     # From here on, faults are verdicts: they come late, so the second before is suspect too.
-    MARKED = 3
+    FLAT = 3
+    RAILED = 4
+    NOISY = 5
+    POPPING = 6
+    MAINS = 7
+    DETACHED = 8
+    FROZEN = 9
+    JUMP = 10
+    GHOST = 11
+    SWAPPED = 12
+    MARKED = 13
 
     @property
     def reason(self) -> str | None:

@@ -28,7 +28,7 @@ def is_topic(name: str) -> bool:
 
 def narrow(array: NDArray[Any]) -> Array:
     """A per-sample result as it is published: floats in single precision."""
-    if array.itemsize == 8:
+    if array.itemsize > 1:
         return Array("float32", array.shape, array.astype(np.float32, "C").data)
     return Array("uint8", array.shape, array.tobytes())
 

@@ -39,12 +39,12 @@ def learn_from_samples(samples: Floats, method: str) -> Floats:
             f"but these have {samples.shape}."
         )
     rows = as_rows(centred(samples))
-    moments = Moments.empty(rows.shape[1]).updated(rows, fewest=2)
-    if not moments.seen.all():
+    if unseen := np.flatnonzero(np.isfinite(rows).sum(axis=0) < 2).tolist():
         raise InputError(
-            f"Sensors {np.flatnonzero(~moments.seen).tolist()} have fewer than two finite "
+            f"Sensors {unseen} have fewer than two finite "
             "samples, so nothing can be learned of them. Leave them out."
         )
+    moments = Moments.empty(rows.shape[1]).updated(rows, fewest=2)
     if (weights := learn_weights(moments.covariance, method)) is None:
         raise InputError("All sensors move alike or not at all, so there is no graph to learn.")
     return weights

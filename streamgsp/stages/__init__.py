@@ -3,8 +3,9 @@
 from streamgsp.stages.bandpass import BandPass
 from streamgsp.stages.base import Stage
 from streamgsp.stages.geometry import MarkerGeometry
-from streamgsp.stages.graph_repair import GraphRepair, MarkerGraphRepair
+from streamgsp.stages.graph_repair import GraphRepair
 from streamgsp.stages.learning import GraphLearning
+from streamgsp.stages.marker_repair import MarkerRepair
 from streamgsp.stages.marks import Marks
 from streamgsp.stages.positions import Positions
 from streamgsp.stages.reference import Reference
@@ -19,7 +20,7 @@ STAGES: tuple[type[Stage], ...] = (
     MarkerGeometry,
     GraphLearning,
     GraphRepair,
-    MarkerGraphRepair,
+    MarkerRepair,
     SensorReport,
     Reference,
     Velocity,

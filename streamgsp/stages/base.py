@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from streamgsp.arrays import Codes, Floats
 from streamgsp.commands import Command
 from streamgsp.stages.context import Context, Message
@@ -36,6 +39,8 @@ class Block:
     """Whether there is any fault, so that a clean block costs nothing."""
     status: Codes
     """(n, sensors) of `Status`."""
+    error_bound: NDArray[np.float32]
+    """(n, sensors) what 90% of repair errors stay within: 0 if measured, NaN if unavailable."""
     complete: bool
     """Whether every node has a value."""
     velocity: Floats

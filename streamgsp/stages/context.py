@@ -32,6 +32,8 @@ class Context:
         self.filter = config.filter
         self.frozen = config.graph.frozen
         self.graph, self.anchored, self.origin = first_graph(stream, config.graph)
+        self.vouched = np.zeros(len(stream.sensors), bool)
+        """The sensors that are marked good. It changes in place."""
         self.outbox: list[Message] = []
         self.unannounced = True
         """Whether the model has changed since the last `graph` message."""

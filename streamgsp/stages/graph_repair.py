@@ -21,6 +21,7 @@ class _OnGraph(Stage):
             self._graph = self.context.graph
             self._harmonic = Conditional.harmonic(self._graph.laplacian)
         block.status = np.zeros(block.faults.shape, np.uint8)
+        block.error_bound = np.zeros(block.faults.shape, np.float32)
         block.complete = True
         if block.faulty:
             block.complete = _judge(block.faults, self.context.anchored, block.status)
@@ -49,29 +50,3 @@ class GraphRepair(_OnGraph):
             self._harmonic.fill(block.signal, block.faults)
         if not block.complete:
             block.signal[block.status == Status.UNAVAILABLE] = np.nan
-
-
-class MarkerGraphRepair(_OnGraph):
-    kinds = ("markers",)
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.interrupt()
-
-    def interrupt(self) -> None:
-        self._last = np.full((len(self.context.stream.sensors), 3), np.nan)
-
-    def process(self, block: Block) -> None:
-        """A hidden marker moves on with the velocity of its neighbours."""
-        self._begin(block)
-        for t in range(len(block.signal)) if block.faulty else ():
-            frame, hidden = block.signal[t], block.faults[t] > 0
-            frame[hidden] = np.nan
-            step = np.ascontiguousarray((frame - self._last).T)
-            self._harmonic.fill(step, np.isnan(step))
-            frame[hidden] = (self._last + step.T)[hidden]
-            block.status[t, np.isnan(frame[:, 0])] = Status.UNAVAILABLE
-            frame[block.status[t] == Status.UNAVAILABLE] = np.nan
-            self._last = frame
-            block.complete = False
-        self._last = block.signal[-1].copy()

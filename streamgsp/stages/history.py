@@ -65,7 +65,7 @@ def trusted(rows: Floats, faults: Codes) -> Floats:
     if not faults.any():
         return rows
     n = len(rows)
-    verdicts = np.cumsum(faults >= Fault.MARKED, axis=0)
+    verdicts = np.cumsum(faults > Fault.SETTLING, axis=0)
     suspect = (faults[:n] != Fault.NONE) | (verdicts[len(faults) - n :] > verdicts[:n])
     rows = rows.copy()
     rows[suspect] = np.nan

@@ -18,9 +18,11 @@ class Marks(Stage):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        sensors = context.stream.sensors
-        bad = {sensor_index(name, sensors, "repair.bad") for name in context.config.repair.bad}
-        self.recall({"states": ["bad" if i in bad else "auto" for i in range(len(sensors))]})
+        sensors, states = context.stream.sensors, ["auto"] * len(context.stream.sensors)
+        for state in ("good", "bad"):
+            for name in getattr(context.config.repair, state):
+                states[sensor_index(name, sensors, f"repair.{state}")] = state
+        self.recall({"states": states})
 
     def process(self, block: Block) -> None:
         if self._any_bad:
@@ -42,6 +44,7 @@ class Marks(Stage):
         self._states: list[str] = memory["states"]
         self._faults = np.array([Fault.MARKED * (s == "bad") for s in self._states], np.uint8)
         self._any_bad = "bad" in self._states
+        self.context.vouched[:] = [state == "good" for state in self._states]
 
     def describe_sensors(self) -> dict[str, list[Any]]:
         return {"mark": self._states}

@@ -17,7 +17,7 @@ RECOVERED_S = 0.5
 class SensorReport(Stage):
     """Reads `faults` and `status`. Writes `coverage`, and `sensor` events."""
 
-    topics: ClassVar = {"signal": ("signal", "status")}
+    topics: ClassVar = {"signal": ("signal", "status", "error_bound")}
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

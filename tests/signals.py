@@ -1,0 +1,71 @@
+"""Streams and helpers that the library's tests share."""
+
+from functools import cache
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+
+from streamgsp import Stream
+from streamgsp.io.files import open_recording
+from streamgsp_simulators import simulate
+
+FIELDS = ("signal", "status", "error_bound", "gft", "smoothness", "filtered", "coverage", "model")
+
+
+@cache
+def _simulated(kind, seconds):
+    recording = simulate(kind)
+    stream = Stream.from_description(recording.description)
+    return stream, recording.read(round(seconds * stream.rate)).astype(float)
+
+
+def eeg(seconds):
+    stream, samples = _simulated("eeg", seconds)
+    return stream, samples.copy()
+
+
+def markers(seconds):
+    stream, samples = _simulated("mocap", seconds)
+    return stream, samples.reshape(len(samples), -1, 3).copy()
+
+
+def recorded(path):
+    """A file's sensors alone, in microvolts or millimetres."""
+    recording = open_recording(path)
+    stream = Stream.from_description(recording.description)
+    samples = recording.read(recording.length)[:, stream.columns] * stream.scales[:, None]
+    if stream.kind == "eeg":
+        return Stream.eeg(stream.sensors, stream.rate), samples[..., 0]
+    return Stream.markers(stream.sensors, stream.rate), samples
+
+
+def events(messages, name):
+    return [m for m in messages if m["topic"] == "events" and m["event"] == name]
+
+
+def graphs(messages):
+    return [m for m in messages if m["topic"] == "graph"]
+
+
+def joined(outputs):
+    fields = {name: np.concatenate([getattr(out, name) for out in outputs]) for name in FIELDS}
+    return fields | {"messages": [m for out in outputs for m in out.messages]}
+
+
+def assert_same(got, expected, until=None):
+    """Two results of `joined`, up to an index."""
+    for name in FIELDS:
+        scale = np.nanmax(np.abs(expected[name]))
+        assert_allclose(got[name][:until], expected[name][:until], atol=1e-6 * scale, err_msg=name)
+    ours, theirs = (
+        [m for m in result["messages"] if until is None or m["index"] < until]
+        for result in (got, expected)
+    )
+    assert [(m["topic"], m["index"]) for m in ours] == [(m["topic"], m["index"]) for m in theirs]
+    for a, b in zip(ours, theirs, strict=True):
+        assert a.keys() == b.keys()
+        for key, value in a.items():
+            if isinstance(value, np.ndarray | float):
+                assert_allclose(value, b[key], atol=1e-6, rtol=1e-6, err_msg=key)
+            else:
+                assert_array_equal(value, b[key])
