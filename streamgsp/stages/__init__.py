@@ -6,6 +6,7 @@ from streamgsp.stages.geometry import MarkerGeometry
 from streamgsp.stages.graph_repair import GraphRepair
 from streamgsp.stages.learning import GraphLearning
 from streamgsp.stages.marker_repair import MarkerRepair
+from streamgsp.stages.marker_verdicts import MarkerVerdicts
 from streamgsp.stages.marks import Marks
 from streamgsp.stages.positions import Positions
 from streamgsp.stages.reference import Reference
@@ -17,6 +18,7 @@ STAGES: tuple[type[Stage], ...] = (
     BandPass,
     Positions,
     Marks,
+    MarkerVerdicts,
     MarkerGeometry,
     GraphLearning,
     GraphRepair,

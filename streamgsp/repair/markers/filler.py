@@ -1,0 +1,228 @@
+"""Fills hidden markers frame by frame, and decides whose model is fitted when.
+
+A marker gets a small model the moment it is hidden, and a thorough one as a fixed budget of
+fits allows. So no frame is slow, and the results depend on no clock.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.jit import kernel
+from streamgsp.repair.markers.donors import choose_donors, rate_donors
+from streamgsp.repair.markers.poses import (
+    ARCHIVED,
+    LATEST,
+    LIVE,
+    RECENT_HZ,
+    erase,
+    shelve,
+    sightings,
+)
+from streamgsp.repair.markers.regression import EXAMPLES, MODEL_FIELDS, NEWEST, fit, predict
+from streamgsp.repair.markers.space import Record, dot, moved, point, put, to_local, to_room
+from streamgsp.repair.markers.tune import T
+from streamgsp.repair.markers.verdicts import patience_s
+from streamgsp.status import Fault, Status
+
+HINDSIGHT_S = 1.0
+"""What a marker showed this long before a verdict is erased."""
+FITS_HZ = 100
+BRIEF_S = 0.1
+"""A donor may be an estimate itself for this long."""
+UNTURNED_MM_S = 300.0
+"""How fast the error grows when the donors are too few to show a turn."""
+WILD_MM = 300.0
+"""An estimate with a wider bound is withheld."""
+
+_GAP = np.dtype(
+    [
+        *MODEL_FIELDS,
+        ("offset", "f8", (1, 3)),  # keeps the path unbroken when the model changes
+        ("fitted", "f8"),
+        ("due", "f8"),
+    ],
+    align=True,
+)
+_TRACK = np.dtype(
+    [("age", "i8"), ("fault", "i8"), ("seen", "f8"), ("judged", "f8"), ("renewed", "f8")]
+)
+_CLOCK = np.dtype([("rate", "f8"), ("count", "i8"), ("now", "f8"), ("credit", "f8")])
+
+
+class Filler:
+    def __init__(self, n: int, rate: float) -> None:
+        self._poses = np.full((LIVE + ARCHIVED, n, 3), np.nan)
+        self._stamps = np.full(LIVE + ARCHIVED, -np.inf)
+        self._clock = np.array([(rate, 0, 0, 0)], _CLOCK)
+        self._tracks = np.zeros(n, _TRACK)
+        self._tracks["renewed"] = -np.inf
+        self._previous = np.full((n, 3), np.nan)
+        self._state = (
+            self._clock,
+            self._tracks,
+            np.zeros(n, _GAP),
+            self._poses,
+            self._stamps,
+            self._previous,
+            np.zeros(n, np.int64),  # the hidden markers
+            np.zeros(LIVE + ARCHIVED, np.int64),  # room for rows
+            np.zeros(n),  # and for the donors' slack
+        )
+
+    def fill(
+        self, frames: Floats, faults: Codes, status: Codes, bounds: NDArray[np.float32]
+    ) -> bool:
+        """Overwrite faulty markers, with their status and bound. Says if all have a value."""
+        return _fill(frames, faults, status, bounds, *self._state)
+
+    def interrupt(self) -> None:
+        """Time of unknown length has passed."""
+        self._clock["now"] += HINDSIGHT_S
+        self._previous[:] = np.nan
+
+    def settled(self) -> tuple[Floats, Floats]:
+        """The poses that no verdict can reach any more, and their stamps."""
+        old = self._stamps < self._clock["now"] - HINDSIGHT_S
+        old[:LATEST] = False
+        old &= np.isfinite(self._stamps)
+        return self._poses[old], self._stamps[old]
+
+    def set_archive(self, poses: Floats, stamps: Floats) -> None:
+        outdated = stamps[:, None] < self._tracks["renewed"]
+        self._poses[LIVE:], self._stamps[LIVE:] = np.nan, -np.inf
+        self._poses[LIVE : LIVE + len(poses)] = np.where(outdated[..., None], np.nan, poses)
+        self._stamps[LIVE : LIVE + len(poses)] = stamps
+
+
+@kernel
+def _fill(
+    frames: Floats,
+    faults: Codes,
+    status: Codes,
+    bounds: NDArray[np.float32],
+    clocks: Record,
+    tracks: Record,
+    gaps: Record,
+    poses: Floats,
+    stamps: Floats,
+    previous: Floats,
+    hidden: Integers,
+    rows: Integers,
+    slack: Floats,
+) -> bool:
+    clock, complete = clocks[0], True
+    stride = max(1, round(clock.rate / RECENT_HZ))
+    for t in range(len(frames)):
+        frame, fault = frames[t], faults[t]
+        clock.count += 1
+        now = clock.now = clock.now + 1 / clock.rate
+        shelve(frame, fault, clock.count, stride, now, poses, stamps)
+        n_hidden = _follow(fault, now, tracks, poses, stamps, hidden)
+        clock.credit = min(clock.credit, 1.0) + FITS_HZ / clock.rate
+        # The most overdue models are renewed first.
+        overdue = now
+        for m in hidden[:n_hidden]:
+            if tracks[m].age > 1:
+                overdue = min(overdue, gaps[m].due)
+        for m in hidden[:n_hidden]:
+            gap, track = gaps[m], tracks[m]
+            broken = track.age == 1 or _lost_donor(frame, gap, track.age, tracks, clock.rate)
+            turn = track.age > 1 and gap.due <= min(now, overdue + 1 / clock.rate)
+            thorough = clock.credit >= 1 and (turn or (broken and clock.rate * T[13] < 1))
+            if broken or thorough:
+                clock.credit -= thorough
+                seen = rows[: sightings(m, clock.count, stride, poses, stamps, rows)]
+                _renew(m, frame, fault, poses, stamps, seen, slack, thorough, gap)
+                _join(m, previous, now - 1 / clock.rate, gap)
+                if thorough:
+                    gap.due = now + T[14]
+                else:
+                    gap.due = now + T[13] if track.age == 1 else min(gap.due, now)
+            bounds[t, m] = _estimate(m, frame, now, now - track.seen, gap)
+            status[t, m] = Status.REPAIRED
+            if not bounds[t, m] < WILD_MM:
+                put(frame, m, (np.nan, np.nan, np.nan))
+                status[t, m], bounds[t, m], complete = Status.UNAVAILABLE, np.nan, False
+        for m in range(len(frame)):
+            put(previous, m, point(frame, m))
+    return complete
+
+
+@kernel
+def _follow(
+    faults: Codes, now: float, tracks: Record, poses: Floats, stamps: Floats, hidden: Integers
+) -> int:
+    """Age the gaps, and list them youngest first, since older ones may lean on those."""
+    count = 0
+    for m in range(len(faults)):
+        track = tracks[m]
+        if faults[m] != track.fault:
+            if faults[m] > Fault.SETTLING:
+                erase(m, now - HINDSIGHT_S, poses, stamps)
+                track.judged = now
+            elif not faults[m] and now - track.judged > 0.99 * patience_s(track.fault):
+                # The verdict ran out, so the marker has a new place on the body.
+                erase(m, -np.inf, poses, stamps)
+                track.renewed = now
+            track.fault = faults[m]
+        if not faults[m]:
+            track.age, track.seen = 0, now
+            continue
+        track.age += 1
+        k = count
+        while k and tracks[hidden[k - 1]].age > track.age:
+            hidden[k] = hidden[k - 1]
+            k -= 1
+        hidden[k] = m
+        count += 1
+    return count
+
+
+@kernel
+def _lost_donor(frame: Floats, gap: Record, age: int, tracks: Record, rate: float) -> bool:
+    for donor in gap.donors[: gap.count]:
+        if tracks[donor].age >= min(age, 1 + BRIEF_S * rate) or np.isnan(frame[donor, 0]):
+            return True
+    return gap.count == 0
+
+
+@kernel
+def _renew(
+    marker: int,
+    frame: Floats,
+    faults: Codes,
+    poses: Floats,
+    stamps: Floats,
+    rows: Integers,
+    slack: Floats,
+    thorough: bool,
+    gap: Record,
+) -> None:
+    size = EXAMPLES if thorough else NEWEST
+    rate_donors(marker, faults, poses, rows, size, slack)
+    n = choose_donors(marker, frame, poses, rows, slack, gap)
+    if gap.count:
+        # Without axes, older poses may face any way.
+        fit(marker, frame, poses, stamps, rows[:n], size if gap.turning else 1, gap)
+
+
+@kernel
+def _join(marker: int, previous: Floats, then: float, gap: Record) -> None:
+    """Make a new model agree with what the last frame showed."""
+    if gap.count:
+        place, _, origin, axes = predict(previous, then, gap)
+        offset = moved(to_local(point(previous, marker), origin, axes), -1.0, place)
+        put(gap.offset, 0, (0.0, 0.0, 0.0) if np.isnan(dot(offset, offset)) else offset)
+        gap.fitted = then
+
+
+@kernel
+def _estimate(marker: int, frame: Floats, now: float, hidden_s: float, gap: Record) -> float:
+    """Put the marker into the frame, and return the bound on its error."""
+    if not gap.count:
+        return np.nan
+    place, square_error, origin, axes = predict(frame, now, gap)
+    place = moved(place, np.exp((gap.fitted - now) / T[9]), point(gap.offset, 0))
+    put(frame, marker, to_room(place, origin, axes))
+    return T[10] * np.sqrt(square_error) + (0.0 if gap.turning else UNTURNED_MM_S * hidden_s)
