@@ -1,5 +1,6 @@
 """Reads a service's results over ZeroMQ."""
 
+import time
 from typing import Any, Self
 
 import zmq
@@ -29,7 +30,7 @@ class Subscription:
     ) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
         self._socket.set(zmq.LINGER, 0)
-        self._socket.set(zmq.RCVTIMEO, -1 if timeout is None else round(1000 * timeout))
+        self._timeout = timeout
         self._endings = tuple(topic_frame("", topic) for topic in topics or ()) or b""
         for prefix in [topic_frame(stream, t) for t in topics or [""]] if stream else [b""]:
             self._socket.subscribe(prefix)
@@ -43,11 +44,14 @@ class Subscription:
         return self
 
     def __next__(self) -> dict[str, Any]:
+        deadline = None if self._timeout is None else time.monotonic() + self._timeout
         while True:
-            try:
-                topic, payload = self._socket.recv_multipart()
-            except zmq.Again:
-                raise TimeoutError("No message came. Check the names in /api/streams.") from None
+            # Messages of other topics do not count, and must not put the deadline off.
+            if deadline is not None:
+                left_s = deadline - time.monotonic()
+                if left_s < 0 or not self._socket.poll(round(1000 * left_s)):
+                    raise TimeoutError("No message came. Check the names in /api/streams.")
+            topic, payload = self._socket.recv_multipart()
             if topic.endswith(self._endings):
                 return unpack(payload)
 

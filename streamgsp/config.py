@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from streamgsp.description import Description
 from streamgsp.schema import Section, read_yaml
@@ -12,11 +12,21 @@ from streamgsp.schema import Section, read_yaml
 
 def _beside_the_config(path: str, info: ValidationInfo) -> str:
     folder = (info.context or {}).get("folder", Path())
-    return str(folder / Path(path).expanduser())
+    if not path or not path.isprintable():
+        raise ValueError(f"{path!r} is no path. Name a file, with any backslash in single quotes")
+    try:
+        return str(folder / Path(path).expanduser())
+    except RuntimeError:
+        raise ValueError(f"{path!r} names no known user's home. Give the whole path") from None
 
 
 def _name_or_file(value: str, info: ValidationInfo) -> str:
-    return _beside_the_config(value, info) if Path(value).suffix else value
+    is_file = Path(value).suffix[1:2].isalpha()  # GSN-HydroCel-64_1.0 is a name
+    return _beside_the_config(value, info) if is_file else value
+
+
+def _none_is_empty(given: object) -> object:
+    return () if given is None else given
 
 
 def _ascending(band: tuple[float, float]) -> tuple[float, float]:
@@ -80,7 +90,7 @@ class FilterConfig(Section):
         if foreign := self.parameters.keys() - {takes}:
             raise ValueError(f"a {self.kind} filter takes {takes}, not {min(foreign)}")
         if takes != "tau" and not self.parameters:
-            raise ValueError(f"a {self.kind} filter needs {takes}")
+            raise ValueError(f"a {self.kind} filter needs {takes}. Add it")
         return self
 
 
@@ -140,7 +150,7 @@ class ServerConfig(Section):
 
 
 class Config(Processing):
-    streams: tuple[StreamConfig, ...] = ()
+    streams: Annotated[tuple[StreamConfig, ...], BeforeValidator(_none_is_empty)] = ()
     server: ServerConfig = ServerConfig()
 
     @classmethod
@@ -156,10 +166,11 @@ class Config(Processing):
     def selecting(self, names: Sequence[str]) -> Self:
         """With only these streams selected. They keep the settings of their entries."""
         general = next((e for e in self.streams if not e.is_specific), StreamConfig())
-        entries = tuple(
-            self.entry_named(name) or general.model_copy(update={"name": name}) for name in names
-        )
-        return self.model_copy(update={"streams": entries}) if names else self
+        entries: list[StreamConfig] = []
+        for name in names:
+            named = [entry for entry in self.streams if name in (entry.name, entry.alias)]
+            entries += named or [general.model_copy(update={"name": name})]
+        return self.model_copy(update={"streams": tuple(entries)}) if names else self
 
     def entry_named(self, name: str) -> StreamConfig | None:
         return next((entry for entry in self.streams if name in (entry.name, entry.alias)), None)
@@ -172,8 +183,10 @@ class Config(Processing):
         """One stream's processing: its entry's keys, laid over the shared sections."""
         sections = {name: getattr(self, name) for name in Processing.model_fields}
         for name in sections.keys() & (entry.model_fields_set if entry else set()):
-            own = getattr(entry, name)
+            own = getattr(entry, name).model_dump(exclude_unset=True)
             # A filter's parameters belong to its kind, so filters do not merge.
             shared = {} if name == "filter" else sections[name].model_dump()
-            sections[name] = shared | own.model_dump(exclude_unset=True)
+            if own.get("edges") or own.get("file"):  # its own first graph, of either sort
+                shared |= {"edges": None, "file": None}
+            sections[name] = shared | own
         return Config.of(sections)

@@ -11,6 +11,11 @@ from pydantic_core import ErrorDetails
 from streamgsp.errors import InputError, suggest
 
 MAX_FILE_BYTES = 1_000_000
+_LISTS = {
+    "band": "a low and a high edge, such as [0.5, 40]",
+    "edges": "written in pairs, such as `edges: [[Fz, Cz], [Cz, Pz]]`",
+    "streams": "a list, with a line such as `- name: amp` for each stream",
+}
 
 
 class Section(BaseModel):
@@ -22,7 +27,6 @@ class Section(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,  # channels are often named 1, 2, 3
         use_attribute_docstrings=True,
-        defer_build=True,
     )
 
     @model_validator(mode="before")
@@ -46,27 +50,46 @@ class Section(BaseModel):
 
 
 def explain(errors: list[ErrorDetails]) -> str:
-    """The first fault in one line. Pydantic reports each alternative of a union apart."""
+    """The first fault in one line.
 
-    def key_of(error: ErrorDetails) -> str:
-        keys = (str(part) for part in error["loc"])
-        return ".".join(key for key in keys if key.replace("_", "").isalnum())
-
-    def wish_of(error: ErrorDetails) -> str:
-        if error["type"] == "tuple_type":
-            return "should be a list, such as [a, b]"
-        if error["type"] == "model_type":
-            return "should be a group of `key: value` lines"
-        wish = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        return wish.replace("Tuple", "the list").replace(" after validation", "")
-
-    first, key = errors[0], key_of(errors[0])
-    wishes = ", or ".join(dict.fromkeys(wish_of(e) for e in errors if key_of(e) == key))
-    if first["type"] == "missing":
+    Pydantic reports each alternative of a union apart. The one that got furthest was meant.
+    """
+    start = _path(errors[0])
+    fault = max((e for e in errors if _path(e)[: len(start)] == start), key=lambda e: len(_path(e)))
+    path = _path(fault)
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+    if fault["type"] == "value_error":
+        reason = fault["msg"].removeprefix("Value error, ").removesuffix(".")
+        return f"{key}{': ' if key else ''}{reason}{'' if reason.endswith('?') else '.'}"
+    if fault["type"] == "missing" and isinstance(fault["loc"][-1], str):
         return f"{key} is missing. Add it."
-    if first["type"] == "value_error":
-        return f"{key}: {wishes}" if key else wishes
-    return f"{key or 'the content'} is {first['input']!r:.60}, but {wishes}."
+    given = "empty" if fault["input"] in (None, "", []) else f"{fault['input']!r:.60}"
+    wishes = ", or ".join(dict.fromkeys(_wish(e, key) for e in errors if _path(e) == path))
+    return f"{key or 'the content'} is {given}, but should be {wishes}."
+
+
+def _path(error: ErrorDetails) -> list[str | int]:
+    """The keys and list positions that lead to the value, without the names of types."""
+    path = [part for part in error["loc"] if isinstance(part, int) or part.isidentifier()]
+    too_short = error["type"] == "missing" and isinstance(path[-1], int)
+    return path[:-1] if too_short else path
+
+
+def _wish(error: ErrorDetails, key: str) -> str:
+    match error["type"].split("_")[0]:
+        case "tuple" | "missing" | "too":
+            return _LISTS.get(key.rpartition(".")[2].split("[")[0], "a list, such as [Fz, Cz]")
+        case "model":
+            return "a group of `key: value` lines"
+        case "float":
+            return "a number, such as 0.5 or 50, with no unit"
+        case "int":
+            return "a whole number"
+        case "bool":
+            return "true or false"
+        case "string":
+            return "text"
+    return error["msg"].removeprefix("Input should be ")
 
 
 class _Loader(yaml.SafeLoader):
@@ -78,6 +101,12 @@ class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in rules if tag.endswith((":null", ":merge"))]
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    yaml_constructors = {  # noqa: RUF012
+        tag: constructor
+        for tag, constructor in yaml.SafeLoader.yaml_constructors.items()
+        if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
     }
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
@@ -98,9 +127,10 @@ def read_yaml(path: Path) -> object:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = ", ".join(filter(None, (error.context, error.problem)))
         raise InputError(
-            f"{path}, line {line}: {error.problem}. Give each key once, indent with spaces, "
-            "and put quotes around text that holds a colon."
+            f"{path}, line {line}: {problem}. Give each key once, indent with spaces, close "
+            "each bracket, and put single quotes around text with a colon or a backslash."
         ) from None
     except yaml.YAMLError, RecursionError:
         raise InputError(f"{path} is not YAML text. Check the path, or save it as UTF-8.") from None
