@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import closing, suppress
 
 from streamgsp.io import lsl
 from streamgsp.io.ring import RingWriter
@@ -14,11 +15,8 @@ FOREIGN_CLOCK_S = 60.0
 
 def main(job: AcquisitionJob) -> None:
     """Return when the source is lost."""
-    ring = RingWriter(job.ring)
-    try:
+    with closing(RingWriter(job.ring)) as ring, suppress(lsl.SourceLost):
         _acquire(lsl.Inlet(job.description.uid), ring, lsl.is_local(job.description))
-    except lsl.SourceLost:
-        return
 
 
 def _acquire(inlet: lsl.Inlet, ring: RingWriter, local: bool) -> None:

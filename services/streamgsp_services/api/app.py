@@ -10,7 +10,8 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from streamgsp.commands import Command, Mark, SetFilter
+from streamgsp.commands import COMMANDS, Command, Mark, SetFilter
+from streamgsp.errors import suggest
 from streamgsp.io.wire import pack_json
 from streamgsp.schema import explain
 from streamgsp_services.api import health
@@ -34,6 +35,18 @@ class Json(Response):
         return pack_json(content)
 
 
+def _explain_body(errors: list[Any]) -> str:
+    first = errors[0]
+    if first["type"].startswith("union_tag"):
+        name = first["input"].get("command", "")
+        return f"The key 'command' is {name!r}. {suggest(str(name), COMMANDS)}"
+    if first["type"] == "json_invalid" or (
+        len(first["loc"]) == 1 and not isinstance(first["input"], dict)
+    ):
+        return "The body is no JSON object. Send one, with `Content-Type: application/json`."
+    return explain([error | {"loc": error["loc"][1:]} for error in errors])
+
+
 def create_app(backend: Backend, relay: Relay) -> FastAPI:
     # FastAPI's own pages of documentation would fetch scripts from the internet.
     app = FastAPI(title="streamgsp", version=version("streamgsp"), docs_url=None, redoc_url=None)
@@ -42,7 +55,7 @@ def create_app(backend: Backend, relay: Relay) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     async def in_one_line(_: Request, error: RequestValidationError) -> Json:
-        return Json({"detail": explain(list(error.errors()))}, 422)
+        return Json({"detail": _explain_body(list(error.errors()))}, 422)
 
     async def send(name: str, command: Command) -> Json:
         return Json(await backend.ask_worker(name, "command", command=command.model_dump()))

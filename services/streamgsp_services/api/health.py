@@ -31,7 +31,7 @@ def problems(overview: Overview) -> list[str]:
         for stream in overview["streams"]
         if stream["state"] not in ("running", "listed")
     ] + [
-        f"The {process['process']} process is down."
+        f"Process {process['process']!r} is down."
         for process in overview["processes"]
         if not process["alive"]
     ]

@@ -1,7 +1,5 @@
 """`streamgsp simulate` and `streamgsp replay`."""
 
-from contextlib import suppress
-
 from streamgsp.io.files import Recording
 from streamgsp_services.logs import printable
 from streamgsp_simulators.player import play
@@ -16,5 +14,4 @@ def send(
         f"at {description.rate:g} Hz. Ctrl-C stops it.",
         flush=True,
     )
-    with suppress(KeyboardInterrupt):
-        play(recording, name=name, speed=speed, loop=loop, wait=wait)
+    play(recording, name=name, speed=speed, loop=loop, wait=wait)

@@ -79,7 +79,7 @@ class Child:
         now = time.monotonic()
         if self.process.is_alive():
             if self._heard is not None and now - self._heard > self._hung_after_s:
-                log.error("The %s process does not answer. Ending it.", self.title)
+                log.error("Process %r does not answer. Ending it.", self.title)
                 self.process.kill()
                 self.process.join(1)
             else:
@@ -88,7 +88,7 @@ class Child:
             self._failures = 0 if now - self._started > STEADY_S else self._failures + 1
             self._restart_at = now + BACK_OFF_S[min(self._failures, len(BACK_OFF_S) - 1)]
             code = self.process.exitcode
-            log.error("The %s process ended with status %s. Restarting it.", self.title, code)
+            log.error("Process %r ended with status %s. Restarting it.", self.title, code)
         if now >= self._restart_at:
             self.restarts += 1
             self._start()
@@ -125,9 +125,10 @@ def _interrupts_held() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # it would lift the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
+        resource_tracker.ensure_running()  # it must outlive a hang-up, and would unblock SIGINT
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)

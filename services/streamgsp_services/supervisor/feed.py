@@ -51,7 +51,7 @@ class Feed:
         self._spare = worker
         self._ring: Ring | None = None
         self._written = 0
-        self._told = False
+        self.has_run = False
         self._progress: deque[tuple[float, int]] = deque()
         self._grew_at: float | None = None
         self.attach(choice)
@@ -147,8 +147,8 @@ class Feed:
             self.state = state
             level = logging.INFO if state in ("running", "starting") else logging.WARNING
             log.log(level, "%s: %s", self.name, state)
-            if state == "running" and not self._told:
-                self._told = True
+            if state == "running" and not self.has_run:
+                self.has_run = True
                 for note in self.status["notes"]:
                     log.info("%s: %s", self.name, note)
             self._send(self.address, "notice", event={"event": "state", "state": state})

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,6 +35,13 @@ CHILD_ENVIRONMENT = {
 }
 
 
+def _stop_signals() -> list[signal.Signals]:
+    """A terminal that closes is one too, unless under nohup."""
+    if sys.platform == "win32" or signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        return [signal.SIGINT, signal.SIGTERM]
+    return [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+
+
 class Supervisor:
     def __init__(
         self,
@@ -53,7 +61,7 @@ class Supervisor:
 
     def run(self) -> None:
         """Serve until Ctrl-C or a request to terminate, and leave nothing behind."""
-        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        for stop_signal in _stop_signals():
             signal.signal(stop_signal, lambda *_: setattr(self, "_stopping", True))
         os.environ.update(CHILD_ENVIRONMENT)
         self._run, self._hub = RunFolder(), Hub()
@@ -119,6 +127,12 @@ class Supervisor:
     def _adopt(self) -> None:
         descriptions = self._discovery.streams()
         in_reach = {description.uid for description in descriptions}
+        # A sender that was refused and has gone is no longer a problem.
+        self._feeds = {
+            name: feed
+            for name, feed in self._feeds.items()
+            if feed.state != "refused" or feed.has_run or feed.choice.description.uid in in_reach
+        }
         in_use = {
             feed.choice.description.uid for feed in self._feeds.values() if feed.state != "lost"
         }
@@ -157,7 +171,8 @@ class Supervisor:
         for entry in self._config.streams:
             if not any(entry.selects(choice.description) for choice in seen):
                 wanted = entry.model_dump(include={"name", "host", "source_id"}, exclude_none=True)
-                log.warning("Still waiting for the stream %s. See `streamgsp streams`.", wanted)
+                which = "".join(f" with {key} {value!r}" for key, value in wanted.items())
+                log.warning("Still waiting for a stream%s. See `streamgsp streams`.", which)
         if not seen:
             log.warning("No LSL stream is in reach yet. %s", NOTHING_FOUND)
 
