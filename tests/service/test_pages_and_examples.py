@@ -1,0 +1,44 @@
+import re
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from live import Sender, unique
+from streamgsp_simulators import simulate
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def test_the_page_lists_streams_and_keeps_markup_as_text(demo, page):
+    name = unique("<img src=x onerror=alert(1)>")
+    with Sender(simulate("eeg").description, name=name):
+        page.goto(demo.url)
+        stranger = page.get_by_role("row").filter(has_text=name).inner_text()
+        assert stranger.split("\t")[:2] == [name, "listed"]
+        assert page.locator("img").count() == 0
+    ours = page.get_by_role("row").filter(has_text=re.compile("^demo-eegrunning")).inner_text()
+    assert ours.split("\t")[2:5] == ["eeg", "32", "256"]
+
+
+def test_the_browser_example(demo, page):
+    files = partial(SimpleHTTPRequestHandler, directory=EXAMPLES)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        page.goto(f"http://127.0.0.1:{server.server_port}/smoothness.html?port={demo.port}")
+        server.shutdown()
+    assert float(page.locator("output").filter(has_not_text="waiting").inner_text()) > 0
+
+
+def test_the_pyzmq_example(demo):
+    command = [sys.executable, EXAMPLES / "subscribe.py", demo.zmq]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as example:
+        line = example.stdout.readline()
+        example.terminate()
+    assert re.fullmatch(r"sample \d+: mode \d+\n", line)
+
+
+def test_examples_are_under_20_lines():
+    assert max(len(file.read_text().splitlines()) for file in EXAMPLES.glob("*.*")) < 20
