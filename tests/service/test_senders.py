@@ -139,11 +139,11 @@ def test_an_unusable_stream_is_explained_and_stops_no_other(service, senders, ke
 
 
 def test_streams_says_what_it_would_make_of_each(config, senders):
-    with Sender(eeg("bystander")) as bystander:
-        status, output = streamgsp("streams", config)
+    with Sender(eeg("Zoë")) as bystander:
+        status, output = streamgsp("streams", config, env={"PYTHONIOENCODING": "ascii"})
     paragraphs = {text.partition("\n")[0]: text for text in output.split("\n\n")}
     assert status == 0
-    assert "Left alone. It is not selected." in paragraphs[bystander.name]
+    assert "Left alone. It is not selected." in paragraphs[bystander.name.replace("ë", r"\xeb")]
     for key, words in {
         "qualisys": "39 markers",
         "corrected": f"Taken as {ALIAS!r}, with 2 electrodes: O2, Fp1",

@@ -1,6 +1,7 @@
 """The commands and their options. Each imports what it needs, so that --help is quick."""
 
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -31,6 +32,8 @@ Speed = Annotated[float, Option(help="Times real time.")]
 
 def run_app() -> None:
     start_logging()
+    if isinstance(sys.stdout, TextIOWrapper):  # a stream's name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:
