@@ -5,11 +5,11 @@ import numpy as np
 from streamgsp.arrays import Codes, Floats, Integers
 from streamgsp.jit import kernel
 from streamgsp.repair.markers.space import Record, cross, distance, dot, moved, point
-from streamgsp.repair.markers.tune import T
 
-DONORS = 10
-NEARNESS = 0.01
-"""A donor that is 100 mm farther must keep its distance better by 1 mm."""
+DONORS = 12
+NEARNESS = 0.025
+"""A donor that is 100 mm farther must keep its distance better by 2.5 mm."""
+LEVER_MM = 100.0
 THINNEST_MM = 3.0
 """A flatter triangle gives no axes."""
 
@@ -36,12 +36,12 @@ def rate_donors(
         if count:
             mean = total / count
             spread = np.sqrt(max(squares / count - mean * mean, 0.0))
-            slack[other] = (spread + T[0] * mean) * looks / count
+            slack[other] = (spread + NEARNESS * mean) * looks / count
 
 
 @kernel
 def choose_donors(
-    marker: int, frame: Floats, poses: Floats, rows: Integers, slack: Floats, model: Record
+    frame: Floats, poses: Floats, rows: Integers, slack: Floats, model: Record
 ) -> int:
     """Fill in the model's donors. The rows that show them all go first; returns how many."""
     n, model.count, model.turning = len(rows), 0, False
@@ -51,7 +51,7 @@ def choose_donors(
         for other in range(len(slack)):
             cost = slack[other]
             if cost < least and 0 < model.count < 3:
-                cost *= _leverage(frame, model, other, poses[rows[0]], marker)
+                cost *= _leverage(frame, model, other)
             if cost < least:
                 best, least = other, cost
         if best < 0 or model.count == DONORS:
@@ -77,7 +77,7 @@ def choose_donors(
 
 
 @kernel
-def _leverage(frame: Floats, model: Record, other: int, pose: Floats, marker: int) -> float:
+def _leverage(frame: Floats, model: Record, other: int) -> float:
     """How much axes that rest on this next donor would magnify its errors."""
     origin = point(frame, model.donors[0])
     side = moved(point(frame, other), -1.0, origin)
@@ -86,4 +86,4 @@ def _leverage(frame: Floats, model: Record, other: int, pose: Floats, marker: in
         base = moved(point(frame, model.donors[1]), -1.0, origin)
         normal = cross(base, side)
         width = np.sqrt(dot(normal, normal) / dot(base, base))
-    return 1 + T[1] / width if width > THINNEST_MM else np.inf
+    return 1 + LEVER_MM / width if width > THINNEST_MM else np.inf

@@ -19,33 +19,49 @@ from streamgsp.repair.markers.poses import (
     shelve,
     sightings,
 )
-from streamgsp.repair.markers.regression import EXAMPLES, MODEL_FIELDS, NEWEST, fit, predict
-from streamgsp.repair.markers.space import Record, dot, moved, point, put, to_local, to_room
-from streamgsp.repair.markers.tune import T
-from streamgsp.repair.markers.verdicts import patience_s
+from streamgsp.repair.markers.regression import EXAMPLES, MODEL_FIELDS, fit, predict
+from streamgsp.repair.markers.space import (
+    Record,
+    distance,
+    dot,
+    moved,
+    point,
+    put,
+    to_local,
+    to_room,
+)
 from streamgsp.status import Fault, Status
 
 HINDSIGHT_S = 1.0
 """What a marker showed this long before a verdict is erased."""
+FEW_EXAMPLES = 8
 FITS_HZ = 100
+BRIDGED_S, REFIT_S = 0.025, 0.15
+"""When a gap gets its first thorough model, and how often the next."""
+JOIN_S, DISPUTE_S = 0.05, 0.3
+BOUND_PER_RMS = 1.8
+"""A Gaussian would need 1.44. Real errors have longer tails."""
 BRIEF_S = 0.1
 """A donor may be an estimate itself for this long."""
 UNTURNED_MM_S = 300.0
 """How fast the error grows when the donors are too few to show a turn."""
-WILD_MM = 300.0
+MOVED_MM = 25.0
+"""A marker that is cleared this far beyond its estimate has a new place on the body."""
+WILD_MM = 250.0
 """An estimate with a wider bound is withheld."""
 
 _GAP = np.dtype(
     [
         *MODEL_FIELDS,
         ("offset", "f8", (1, 3)),  # keeps the path unbroken when the model changes
+        ("dispute", "f8"),  # how far successive models have disagreed
         ("fitted", "f8"),
         ("due", "f8"),
     ],
     align=True,
 )
 _TRACK = np.dtype(
-    [("age", "i8"), ("fault", "i8"), ("seen", "f8"), ("judged", "f8"), ("renewed", "f8")]
+    [("age", "i8"), ("fault", "i8"), ("seen", "f8"), ("bound", "f8"), ("renewed", "f8")]
 )
 _CLOCK = np.dtype([("rate", "f8"), ("count", "i8"), ("now", "f8"), ("credit", "f8")])
 
@@ -113,13 +129,15 @@ def _fill(
 ) -> bool:
     clock, complete = clocks[0], True
     stride = max(1, round(clock.rate / RECENT_HZ))
+    income = FITS_HZ / clock.rate
     for t in range(len(frames)):
         frame, fault = frames[t], faults[t]
         clock.count += 1
         now = clock.now = clock.now + 1 / clock.rate
+        _revise(frame, fault, previous, now, tracks, poses, stamps)
         shelve(frame, fault, clock.count, stride, now, poses, stamps)
-        n_hidden = _follow(fault, now, tracks, poses, stamps, hidden)
-        clock.credit = min(clock.credit, 1.0) + FITS_HZ / clock.rate
+        n_hidden = _list_hidden(fault, now, tracks, hidden)
+        clock.credit = min(clock.credit + income, max(income, 1.0))
         # The most overdue models are renewed first.
         overdue = now
         for m in hidden[:n_hidden]:
@@ -129,17 +147,18 @@ def _fill(
             gap, track = gaps[m], tracks[m]
             broken = track.age == 1 or _lost_donor(frame, gap, track.age, tracks, clock.rate)
             turn = track.age > 1 and gap.due <= min(now, overdue + 1 / clock.rate)
-            thorough = clock.credit >= 1 and (turn or (broken and clock.rate * T[13] < 1))
+            thorough = clock.credit >= 1 and (turn or (broken and clock.rate * BRIDGED_S < 1))
             if broken or thorough:
                 clock.credit -= thorough
                 seen = rows[: sightings(m, clock.count, stride, poses, stamps, rows)]
-                _renew(m, frame, fault, poses, stamps, seen, slack, thorough, gap)
-                _join(m, previous, now - 1 / clock.rate, gap)
+                if broken or len(seen):
+                    _renew(m, frame, fault, poses, stamps, seen, slack, thorough, now, gap)
+                    _join(m, previous, now - 1 / clock.rate, track.age == 1, gap)
                 if thorough:
-                    gap.due = now + T[14]
+                    gap.due = now + REFIT_S
                 else:
-                    gap.due = now + T[13] if track.age == 1 else min(gap.due, now)
-            bounds[t, m] = _estimate(m, frame, now, now - track.seen, gap)
+                    gap.due = now + BRIDGED_S if track.age == 1 else min(gap.due, now)
+            bounds[t, m] = track.bound = _estimate(m, frame, now, now - track.seen, gap)
             status[t, m] = Status.REPAIRED
             if not bounds[t, m] < WILD_MM:
                 put(frame, m, (np.nan, np.nan, np.nan))
@@ -150,22 +169,36 @@ def _fill(
 
 
 @kernel
-def _follow(
-    faults: Codes, now: float, tracks: Record, poses: Floats, stamps: Floats, hidden: Integers
-) -> int:
+def _revise(
+    frame: Floats,
+    faults: Codes,
+    previous: Floats,
+    now: float,
+    tracks: Record,
+    poses: Floats,
+    stamps: Floats,
+) -> None:
+    """Erase the poses that a verdict, or its end, discredits."""
+    for m in range(len(faults)):
+        track = tracks[m]
+        if faults[m] == track.fault:
+            continue
+        if faults[m] > Fault.SETTLING:
+            erase(m, now - HINDSIGHT_S, poses, stamps)
+        elif not faults[m] and Fault.JUMP <= track.fault <= Fault.SWAPPED:
+            surprise = distance(point(frame, m), point(previous, m))
+            if surprise > MOVED_MM + 2 * track.bound and now - track.seen > HINDSIGHT_S:
+                erase(m, -np.inf, poses, stamps)
+                track.renewed = now
+        track.fault = faults[m]
+
+
+@kernel
+def _list_hidden(faults: Codes, now: float, tracks: Record, hidden: Integers) -> int:
     """Age the gaps, and list them youngest first, since older ones may lean on those."""
     count = 0
     for m in range(len(faults)):
         track = tracks[m]
-        if faults[m] != track.fault:
-            if faults[m] > Fault.SETTLING:
-                erase(m, now - HINDSIGHT_S, poses, stamps)
-                track.judged = now
-            elif not faults[m] and now - track.judged > 0.99 * patience_s(track.fault):
-                # The verdict ran out, so the marker has a new place on the body.
-                erase(m, -np.inf, poses, stamps)
-                track.renewed = now
-            track.fault = faults[m]
         if not faults[m]:
             track.age, track.seen = 0, now
             continue
@@ -197,23 +230,29 @@ def _renew(
     rows: Integers,
     slack: Floats,
     thorough: bool,
+    now: float,
     gap: Record,
 ) -> None:
-    size = EXAMPLES if thorough else NEWEST
+    size = EXAMPLES if thorough else FEW_EXAMPLES
     rate_donors(marker, faults, poses, rows, size, slack)
-    n = choose_donors(marker, frame, poses, rows, slack, gap)
+    n = choose_donors(frame, poses, rows, slack, gap)
     if gap.count:
         # Without axes, older poses may face any way.
-        fit(marker, frame, poses, stamps, rows[:n], size if gap.turning else 1, gap)
+        spread = thorough or now - stamps[rows[0]] > BRIEF_S
+        fit(marker, frame, poses, stamps, rows[:n], size if gap.turning else 1, spread, gap)
 
 
 @kernel
-def _join(marker: int, previous: Floats, then: float, gap: Record) -> None:
+def _join(marker: int, previous: Floats, then: float, first: bool, gap: Record) -> None:
     """Make a new model agree with what the last frame showed."""
     if gap.count:
         place, _, origin, axes = predict(previous, then, gap)
         offset = moved(to_local(point(previous, marker), origin, axes), -1.0, place)
-        put(gap.offset, 0, (0.0, 0.0, 0.0) if np.isnan(dot(offset, offset)) else offset)
+        if np.isnan(dot(offset, offset)):
+            offset = 0.0, 0.0, 0.0
+        put(gap.offset, 0, offset)
+        earlier = 0.0 if first else gap.dispute * np.exp((gap.fitted - then) / DISPUTE_S)
+        gap.dispute = max(earlier, np.sqrt(dot(offset, offset)))
         gap.fitted = then
 
 
@@ -223,6 +262,11 @@ def _estimate(marker: int, frame: Floats, now: float, hidden_s: float, gap: Reco
     if not gap.count:
         return np.nan
     place, square_error, origin, axes = predict(frame, now, gap)
-    place = moved(place, np.exp((gap.fitted - now) / T[9]), point(gap.offset, 0))
+    # Without axes, the last estimate is a better guide than the model.
+    fading = np.exp((gap.fitted - now) / JOIN_S) if gap.turning else 1.0
+    place = moved(place, fading, point(gap.offset, 0))
+    square_error += gap.dispute**2 / 2
     put(frame, marker, to_room(place, origin, axes))
-    return T[10] * np.sqrt(square_error) + (0.0 if gap.turning else UNTURNED_MM_S * hidden_s)
+    return BOUND_PER_RMS * np.sqrt(square_error) + (
+        0.0 if gap.turning else UNTURNED_MM_S * hidden_s
+    )

@@ -2,7 +2,7 @@
 
 Everything is expressed in axes that the best three donors carry. The covariance of two frames
 is the sum of a constant (rigid-body fill), a linear and a curved function of the donors'
-places, and a term in time, which carries the last residual into a gap.
+places, and two terms in time, which carry the last residual and its speed into a gap.
 """
 
 import numpy as np
@@ -10,19 +10,34 @@ import numpy as np
 from streamgsp.arrays import Floats, Integers
 from streamgsp.jit import kernel
 from streamgsp.repair.markers.donors import DONORS
-from streamgsp.repair.markers.space import Axes, Point, Record, carried_axes, point, to_local
-from streamgsp.repair.markers.tune import T
+from streamgsp.repair.markers.space import (
+    Axes,
+    Point,
+    Record,
+    carried_axes,
+    distance,
+    moved,
+    point,
+    to_local,
+)
 
 EXAMPLES = 64
-NEWEST = 8
-"""Examples that are taken for being the last before the gap."""
+TETHERS = 3
 FEATURES = 3 * DONORS
+LEAST_SPREAD_MM = 20.0
+"""Keeps the noise of a body at rest from being learned as movement."""
+CURVED, LOOSE = 0.1, 0.0015
+"""Weights of the curved term and of each term in time, beside 1 for the linear one."""
+LOOSE_PER_SLACK, NOISE = 0.04, 0.5
+WOBBLE_S, DRIFT_S = 0.15, 0.7
+DOUBT = 0.01
 
 MODEL_FIELDS = [
     ("count", "i8"),
     ("donors", "i8", DONORS),
     ("slack", "f8", DONORS),
     ("turning", "i8"),  # whether the donors give axes
+    ("reach", "f8", (TETHERS, 2)),  # the least and greatest distance from the best donors
     ("gains", "f8", DONORS),
     ("size", "i8"),  # the number of examples
     ("rows", "i8", EXAMPLES),
@@ -31,6 +46,7 @@ MODEL_FIELDS = [
     ("norms", "f8", EXAMPLES),
     ("centre", "f8", FEATURES),
     ("spread", "f8"),  # the features' total variance
+    ("loose", "f8"),  # the share of variance that the donors cannot explain
     ("factor", "f8", (EXAMPLES, EXAMPLES)),  # Cholesky's, with its diagonal inverted
     ("mean", "f8", 3),
     ("targets", "f8", (3, EXAMPLES)),  # whitened by the factor
@@ -48,30 +64,41 @@ def fit(
     stamps: Floats,
     rows: Integers,
     size: int,
+    spread: bool,
     model: Record,
 ) -> None:
-    """Learn from at most `size` of the rows, which are newest first and show all donors."""
+    """Learn from at most `size` of the rows, which are newest first and show all donors.
+
+    Unless they are `spread` over all the rows, the examples are the newest.
+    """
     third = model.slack[min(2, model.count - 1)]
     for k in range(model.count):
-        model.gains[k] = min(1.0, third / model.slack[k]) ** T[2]
+        model.gains[k] = min(1.0, third / model.slack[k]) ** 1.5
     n = model.size = min(size, len(rows))
-    _choose_examples(frame, poses, rows, model)
+    _choose_examples(frame, poses, rows, spread, model)
     examples, centre, targets = model.examples, model.centre, model.targets
     for i in range(n):
         pose = poses[model.rows[i]]
         origin, axes = _describe(pose, model, examples[i])
         targets[0, i], targets[1, i], targets[2, i] = to_local(point(pose, marker), origin, axes)
         model.stamps[i] = stamps[model.rows[i]]
+    for k in range(min(model.count, TETHERS)):
+        least, most = np.inf, 0.0
+        for row in model.rows[:n]:
+            length = distance(point(poses[row], marker), point(poses[row], model.donors[k]))
+            least, most = min(least, length), max(most, length)
+        model.reach[k, 0], model.reach[k, 1] = least - model.slack[k], most + model.slack[k]
     for f in range(FEATURES):
         centre[f] = _centre(examples[:n, f])
-    model.spread = T[3] ** 2
+    model.spread = LEAST_SPREAD_MM**2
     for i in range(n):
         model.norms[i] = _inner(examples[i], examples[i], FEATURES)
         model.spread += model.norms[i] / n
+    model.loose = LOOSE + LOOSE_PER_SLACK * third**2 / model.spread
     for i in range(n):
         row = model.factor[i]
         left = _whitened_covariances(examples[i], model.stamps[i], i, model, row)
-        row[i] = 1 / np.sqrt(left + T[4] * T[5])
+        row[i] = 1 / np.sqrt(left + model.loose * NOISE)
     model.variance = 0.0
     for axis in range(3):
         model.mean[axis] = _centre(targets[axis, :n])
@@ -92,15 +119,23 @@ def predict(frame: Floats, now: float, model: Record) -> tuple[Point, float, Poi
         model.mean[1] + _inner(column, model.targets[1], n),
         model.mean[2] + _inner(column, model.targets[2], n),
     )
+    # A regression can run wild outside its examples, but a body keeps its lengths.
+    for k in range(min(model.count, TETHERS) - 1, -1, -1):
+        donor = to_local(point(frame, model.donors[k]), origin, axes)
+        length = distance(place, donor)
+        allowed = min(max(length, model.reach[k, 0]), model.reach[k, 1])
+        place = moved(donor, allowed / length, moved(place, -1.0, donor))
     # A few alike examples prove little, so a prior counts as one more.
-    variance = model.variance + T[11] * model.spread / n
-    return place, (left + T[4] * T[5]) * variance, origin, axes
+    variance = model.variance + DOUBT * model.spread / n
+    return place, (left + model.loose * NOISE) * variance, origin, axes
 
 
 @kernel
-def _choose_examples(frame: Floats, poses: Floats, rows: Integers, model: Record) -> None:
-    """The newest rows, and from each stretch of the others the one most like this frame."""
-    newest = min(NEWEST, model.size)
+def _choose_examples(
+    frame: Floats, poses: Floats, rows: Integers, spread: bool, model: Record
+) -> None:
+    """An eighth are the newest rows. Each stretch of the others gives the one most like this frame."""
+    newest = (model.size + 7) // 8 if len(rows) > model.size and spread else model.size
     older, stretches = len(rows) - newest, model.size - newest
     for i in range(newest):
         model.rows[i] = rows[i]
@@ -114,7 +149,7 @@ def _choose_examples(frame: Floats, poses: Floats, rows: Integers, model: Record
             apart = 0.0
             for f in range(FEATURES):
                 apart += (query[f] - other[f]) ** 2
-            if apart < least - 1e-6 and T[12]:
+            if apart < least - 1e-6:
                 model.rows[newest + i], least = rows[k], apart
 
 
@@ -139,12 +174,14 @@ def _whitened_covariances(
     for j in range(n):
         shared = _inner(features, model.examples[j], FEATURES)
         apart = max(norm + model.norms[j] - 2 * shared, 0.0) * scale
-        column[j] = 1 + shared * scale + T[6] / (1 + apart / T[7])
-        lag = abs(stamp - model.stamps[j]) / T[8]
+        column[j] = 1 + shared * scale + CURVED / (1 + apart / 2)
+        lag = abs(stamp - model.stamps[j])
+        column[j] += model.loose / (1 + lag / DRIFT_S)
+        lag /= WOBBLE_S
         if lag < 16:
-            column[j] += T[4] * (1 + lag) * np.exp(-lag)
+            column[j] += model.loose * (1 + lag) * np.exp(-lag)
     _whiten(model.factor, column, n)
-    return max(1 + norm * scale + T[6] + T[4] - _inner(column, column, n), 0.0)
+    return max(1 + norm * scale + CURVED + 2 * model.loose - _inner(column, column, n), 0.0)
 
 
 @kernel

@@ -28,9 +28,10 @@ DEAD_STOP_MM = 1.8
 """Just above one step of a sender that rounds to millimetres."""
 REPEATS = 2
 LOOKS_HZ = 12
-FAMILIAR = 20
-"""Looks after which a link can speak against a marker that was hidden."""
+ACQUAINTED, FAMILIAR = 4, 20
+"""Looks after which a link can speak against a marker in view, and against one that returns."""
 CLEARED_S, CALM_S, QUALITY_S = 0.05, 0.5, 5.0
+PATIENCE_S = 10.0
 GHOSTLY = 5.0
 """How many times their give the links of a ghost are stretched."""
 
@@ -39,12 +40,14 @@ _TRACK = np.dtype(
         ("run", "i8"),  # frames in a row with a position
         ("repeats", "i8"),
         ("stride", "f8"),  # the last step that was not zero
+        ("speed", "f8"),  # the step that was expected
         ("unrest", "f8"),
         ("leapt", "i8"),
         ("verdict", "i8"),
         ("partner", "i8"),
         ("held", "f8"),  # seconds under the verdict
         ("cleared", "f8"),  # seconds for which it has looked well again
+        ("sound", "f8"),  # seconds that its links rest on
         ("quality", "f8"),
     ]
 )
@@ -80,14 +83,6 @@ class Judge:
     def quality(self) -> Floats:
         """The share of the last seconds in which each marker was sound. NaN if never seen."""
         return self._tracks["quality"].copy()
-
-
-@kernel
-def patience_s(verdict: int) -> float:
-    """After this long, the links are taken to be wrong and the marker to be right."""
-    if verdict == Fault.SWAPPED:
-        return 30.0
-    return 10.0 if verdict == Fault.JUMP or verdict == Fault.GHOST else np.inf  # noqa: PLR1714
 
 
 @kernel
@@ -142,12 +137,13 @@ def _judge(
                 if track.verdict and not disturbed[t]:
                     fault[m], faulty = track.verdict, True
             sound = 0.0 if fault[m] else 1.0
+            track.sound += sound * dt
             if np.isnan(track.quality):
                 track.quality = 1.0 if sound else np.nan
             track.quality += (sound - track.quality) * dt / QUALITY_S
             # One that may be freezing must not stretch its links.
             usable[m] = sound and not track.verdict and not (track.repeats and track.stride)
-        for m in range(scene.count % stride, n, stride) if scene.count else range(0, n, 1):
+        for m in range(scene.count % stride, n, stride):
             if usable[m]:
                 widen(m, frame, usable, ranges)
         scene.count += 1
@@ -170,6 +166,7 @@ def _observe(
         track.stride = step or track.stride
     if track.run > 2:
         jolt = distance(point(frame, m), point(expected, m))
+        track.speed = distance(point(expected, m), point(last, m))
         threshold = LEAP_MM + LEAP_MM_S2 * dt * dt + 2 * track.unrest
         track.leapt = jolt > threshold
         track.unrest = max(min(jolt, LEAP_MM if track.leapt else jolt), track.unrest)
@@ -196,6 +193,10 @@ def _try(
     track, here = tracks[m], point(frame, m)
     if track.repeats and not track.stride:  # it has never moved
         return
+    if track.run == 1:
+        own = links[: tightest(m, usable, ranges, FAMILIAR, links)]
+        if not broken(here, frame, ranges[m], own, 1.0):
+            return
     track.held = track.cleared = 0.0
     if not track.repeats:
         for other in range(len(tracks)):
@@ -207,7 +208,7 @@ def _try(
                     partner.verdict, partner.partner, usable[other] = Fault.SWAPPED, m, False
                     partner.held = partner.cleared = 0.0
                 return
-    count = tightest(m, usable, ranges, FAMILIAR if track.run == 1 else 1, links)
+    count = tightest(m, usable, ranges, FAMILIAR if track.run == 1 else ACQUAINTED, links)
     if count < 2:
         return
     if track.repeats:
@@ -219,7 +220,9 @@ def _try(
         if track.repeats >= REPEATS and moving >= 2 and (torn or alone):
             track.verdict = Fault.FROZEN
     elif track.leapt:
-        if broken(here, frame, ranges[m], links[:count], 1.0) >= 2:
+        # Skin and labels slip in a whip-like movement, so speed excuses a leap.
+        fast = distance(here, point(expected, m)) < LEAP_MM + 1.5 * track.speed
+        if not fast and broken(here, frame, ranges[m], links[:count], 1.0) >= 2:
             track.verdict = Fault.JUMP
     elif count >= 3 and broken(here, frame, ranges[m], links[:3], GHOSTLY) >= 2:
         track.verdict = Fault.GHOST
@@ -288,8 +291,10 @@ def _review(
         well = torn == 0 or (torn < 2 and (track.leapt or track.run == 1 or track.cleared > 0))
     track.held += dt
     track.cleared = track.cleared + dt if well else 0.0
-    if track.held > patience_s(track.verdict):
+    # In the end the marker is right and the links are wrong, and sooner if they are young.
+    patience = min(max(track.sound, 1.5), PATIENCE_S) * (3 if track.verdict == Fault.SWAPPED else 1)
+    if track.held > patience and track.verdict != Fault.FROZEN:
         forget(m, ranges)
-        track.verdict = 0
+        track.verdict, track.sound = 0, 0.0
     elif track.cleared > CLEARED_S:
         track.verdict = 0
