@@ -140,12 +140,13 @@ def swap_delays(take: Take, runs: int = RUNS) -> np.ndarray:
 
 @cache
 def untouched(take: Take) -> tuple[float, float, np.ndarray]:
-    """The share of seen samples that is flagged, that of unseen ones that is repaired, and
-    the step in mm from each gap's last estimate to the returning marker."""
+    """The flagged share of seen samples, the repaired share of unseen ones, and steps back."""
     out, seen = Pipeline(take.stream).process(take.frames), take.seen
     repaired, measured = out.status == Status.REPAIRED, out.status == Status.MEASURED
     steps = np.linalg.norm(np.diff(out.signal, axis=0), axis=2)
-    returns = steps[repaired[:-1] & ~seen[:-1] & measured[1:]]
+    # A sighting of one or two frames is often a ghost, and so no truth.
+    stays = measured[1:-2] & measured[2:-1] & measured[3:]
+    returns = steps[:-2][repaired[:-3] & ~seen[:-3] & stays]
     return 1 - measured[seen].mean(), repaired[~seen].sum() / max(1, (~seen).sum()), returns
 
 

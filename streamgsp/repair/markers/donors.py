@@ -41,12 +41,12 @@ def rate_donors(
 
 @kernel
 def choose_donors(
-    frame: Floats, poses: Floats, rows: Integers, slack: Floats, model: Record
+    frame: Floats, poses: Floats, rows: Integers, slack: Floats, most: int, model: Record
 ) -> int:
     """Fill in the model's donors. The rows that show them all go first; returns how many."""
     n, model.count, model.turning = len(rows), 0, False
     fewest = 1
-    for _ in range(2 * DONORS):
+    for _ in range(2 * most):
         best, least = -1, np.inf
         for other in range(len(slack)):
             cost = slack[other]
@@ -54,7 +54,7 @@ def choose_donors(
                 cost *= _leverage(frame, model, other)
             if cost < least:
                 best, least = other, cost
-        if best < 0 or model.count == DONORS:
+        if best < 0 or model.count == most:
             break
         least, slack[best] = slack[best], np.inf
         shared = 0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from streamgsp.arrays import Codes, Floats, Integers
 from streamgsp.jit import kernel
-from streamgsp.repair.markers.donors import choose_donors, rate_donors
+from streamgsp.repair.markers.donors import DONORS, choose_donors, rate_donors
 from streamgsp.repair.markers.poses import (
     ARCHIVED,
     LATEST,
@@ -34,7 +34,7 @@ from streamgsp.status import Fault, Status
 
 HINDSIGHT_S = 1.0
 """What a marker showed this long before a verdict is erased."""
-FEW_EXAMPLES = 8
+FEW_DONORS, FEW_EXAMPLES, FEW_ROWS = 6, 8, 96
 FITS_HZ = 100
 BRIDGED_S, REFIT_S = 0.025, 0.15
 """When a gap gets its first thorough model, and how often the next."""
@@ -45,6 +45,7 @@ BRIEF_S = 0.1
 """A donor may be an estimate itself for this long."""
 UNTURNED_MM_S = 300.0
 """How fast the error grows when the donors are too few to show a turn."""
+FASTEST_MM_S = 20_000.0
 MOVED_MM = 25.0
 """A marker that is cleared this far beyond its estimate has a new place on the body."""
 WILD_MM = 250.0
@@ -158,7 +159,11 @@ def _fill(
                     gap.due = now + REFIT_S
                 else:
                     gap.due = now + BRIDGED_S if track.age == 1 else min(gap.due, now)
-            bounds[t, m] = track.bound = _estimate(m, frame, now, now - track.seen, gap)
+            track.bound = _estimate(m, frame, now, now - track.seen, gap)
+            step = distance(point(frame, m), point(previous, m))
+            if gap.count and step > FASTEST_MM_S / clock.rate:  # a donor is a ghost
+                gap.dispute, track.bound = max(gap.dispute, step), max(track.bound, step)
+            bounds[t, m] = track.bound
             status[t, m] = Status.REPAIRED
             if not bounds[t, m] < WILD_MM:
                 put(frame, m, (np.nan, np.nan, np.nan))
@@ -235,7 +240,8 @@ def _renew(
 ) -> None:
     size = EXAMPLES if thorough else FEW_EXAMPLES
     rate_donors(marker, faults, poses, rows, size, slack)
-    n = choose_donors(frame, poses, rows, slack, gap)
+    rows = rows[: len(rows) if thorough else FEW_ROWS]
+    n = choose_donors(frame, poses, rows, slack, DONORS if thorough else FEW_DONORS, gap)
     if gap.count:
         # Without axes, older poses may face any way.
         spread = thorough or now - stamps[rows[0]] > BRIEF_S
@@ -267,6 +273,8 @@ def _estimate(marker: int, frame: Floats, now: float, hidden_s: float, gap: Reco
     place = moved(place, fading, point(gap.offset, 0))
     square_error += gap.dispute**2 / 2
     put(frame, marker, to_room(place, origin, axes))
-    return BOUND_PER_RMS * np.sqrt(square_error) + (
+    bound = BOUND_PER_RMS * np.sqrt(square_error) + (
         0.0 if gap.turning else UNTURNED_MM_S * hidden_s
     )
+    # Among enough donors, a marker gets only so far in a moment, however poor its model.
+    return min(bound, FASTEST_MM_S / 2 * hidden_s) if gap.count >= FEW_DONORS else bound

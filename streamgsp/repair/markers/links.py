@@ -65,7 +65,7 @@ def broken(place: Point, frame: Floats, spans: Floats, links: Integers, strictne
     count = 0
     for other in links:
         length, span = distance(place, point(frame, other)), spans[other]
-        count += max(span[0] - length, length - span[1]) > strictness * (4 + 0.25 * _play(span))
+        count += max(span[0] - length, length - span[1]) > strictness * (5 + 0.3 * _play(span))
     return count
 
 

@@ -120,21 +120,23 @@ def predict(frame: Floats, now: float, model: Record) -> tuple[Point, float, Poi
         model.mean[2] + _inner(column, model.targets[2], n),
     )
     # A regression can run wild outside its examples, but a body keeps its lengths.
+    tension = 0.0
     for k in range(min(model.count, TETHERS) - 1, -1, -1):
         donor = to_local(point(frame, model.donors[k]), origin, axes)
         length = distance(place, donor)
         allowed = min(max(length, model.reach[k, 0]), model.reach[k, 1])
         place = moved(donor, allowed / length, moved(place, -1.0, donor))
+        tension += (allowed - length) ** 2
     # A few alike examples prove little, so a prior counts as one more.
     variance = model.variance + DOUBT * model.spread / n
-    return place, (left + model.loose * NOISE) * variance, origin, axes
+    return place, (left + model.loose * NOISE) * variance + tension / 4, origin, axes
 
 
 @kernel
 def _choose_examples(
     frame: Floats, poses: Floats, rows: Integers, spread: bool, model: Record
 ) -> None:
-    """An eighth are the newest rows. Each stretch of the others gives the one most like this frame."""
+    """The newest rows, and from each stretch of the others the one most like this frame."""
     newest = (model.size + 7) // 8 if len(rows) > model.size and spread else model.size
     older, stretches = len(rows) - newest, model.size - newest
     for i in range(newest):

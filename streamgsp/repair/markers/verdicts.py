@@ -61,7 +61,8 @@ class Judge:
         self._state = (
             np.array([(rate, 0, 0)], _SCENE),
             self._tracks,
-            *np.zeros((2, n, 3)),  # the last and the expected positions
+            np.zeros((n, 3)),  # the last positions
+            np.zeros((n, 3)),  # and the expected ones
             unknown_ranges(n),
             np.zeros(n, bool),  # the markers that may bear witness
             np.zeros(LINKS + 1, np.int64),
