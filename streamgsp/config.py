@@ -47,6 +47,8 @@ class EegConfig(Section):
     notch: Positive | None = None
     """The mains frequency to remove, in Hz."""
     reference: Literal["recorded", "average", "laplacian"] | Labels = "recorded"
+    recorded_reference: str | None = None
+    """The electrode that the amplifier measured against, if it is sent. It is flat, and no fault."""
 
 
 class GraphConfig(Section):

@@ -30,3 +30,5 @@ class Description(msgspec.Struct, frozen=True):
     source_id: str = ""
     host: str = ""
     uid: str = ""
+    reference: str = ""
+    """The label of the electrode that EEG was measured against."""

@@ -19,7 +19,7 @@ class Conditional:
             np.ascontiguousarray(precision),
             np.zeros(n, np.uint8),  # the hidden set that is factorised
             np.zeros(n + 1, np.int64),  # its members, and last their number
-            np.zeros((n, n)),  # the Cholesky factor, with its diagonal inverted
+            np.zeros((n, n)),  # the Cholesky factor
             np.zeros(n),  # room for one solution
         )
 
@@ -41,7 +41,7 @@ class Conditional:
 
 
 @kernel
-def _differs(a: Codes, b: Codes) -> bool:
+def differs(a: Codes, b: Codes) -> bool:
     differences = 0
     for i in range(len(a)):
         differences += a[i] != b[i]
@@ -49,25 +49,52 @@ def _differs(a: Codes, b: Codes) -> bool:
 
 
 @kernel
+def regress(
+    covariance: Floats, target: int, members: Integers, weights: Floats, factor: Floats
+) -> float:
+    """Ridge regression of one variable on others. Returns the variance that is left.
+
+    `weights` comes in holding each member's penalty. `factor` is room to work in.
+    """
+    count = len(members)
+    _cholesky(covariance, members, weights, factor)
+    for a in range(count):
+        factor[a, count] = weights[a]
+        weights[a] = covariance[target, members[a]]
+    _solve(factor, count, weights)
+    left = covariance[target, target]
+    for a in range(count):
+        left -= weights[a] * (covariance[target, members[a]] + factor[a, count] * weights[a])
+    return max(left, 1e-12 * covariance[target, target])
+
+
+@kernel
+def _cholesky(matrix: Floats, members: Integers, added: Floats, factor: Floats) -> None:
+    """Of the members' submatrix, with more on its diagonal. The factor's diagonal is inverted."""
+    for a in range(len(members)):
+        for b in range(a + 1):
+            entry = matrix[members[a], members[b]]
+            value = entry
+            for c in range(b):
+                value -= factor[a, c] * factor[b, c]
+            if a == b:
+                factor[a, a] = 1 / np.sqrt(max(value + added[a], 1e-14 * entry, 1e-100))
+            else:
+                factor[a, b] = value * factor[b, b]
+
+
+@kernel
 def _factorise(
-    hidden: Codes, precision: Floats, current: Codes, members: Integers, factor: Floats
+    hidden: Codes, precision: Floats, current: Codes, members: Integers, factor: Floats, room: Floats
 ) -> None:
     count = 0
     for i in range(len(hidden)):
-        current[i] = hidden[i]
+        current[i], room[i] = hidden[i], 0
         if hidden[i]:
             members[count] = i
             count += 1
     members[-1] = count
-    for a in range(count):
-        for b in range(a + 1):
-            value = precision[members[a], members[b]]
-            for c in range(b):
-                value -= factor[a, c] * factor[b, c]
-            if a == b:
-                factor[a, a] = 1 / np.sqrt(max(value, 1e-14 * precision[members[a], members[a]]))
-            else:
-                factor[a, b] = value * factor[b, b]
+    _cholesky(precision, members[:count], room, factor)
 
 
 @kernel
@@ -95,8 +122,8 @@ def _fill(
 ) -> None:
     width = rows.shape[1]
     for t in range(len(rows)):
-        if _differs(hidden[t], current):
-            _factorise(hidden[t], precision, current, members, factor)
+        if differs(hidden[t], current):
+            _factorise(hidden[t], precision, current, members, factor, estimate)
         count = members[-1]
         for a in range(count):
             rows[t, members[a]] = 0
@@ -124,9 +151,9 @@ def _add_covariances(
     weight = 0.0
     for t in range(len(hidden)):
         weight += weights[t]
-        if t + 1 < len(hidden) and not _differs(hidden[t], hidden[t + 1]):
+        if t + 1 < len(hidden) and not differs(hidden[t], hidden[t + 1]):
             continue
-        _factorise(hidden[t], precision, current, members, factor)
+        _factorise(hidden[t], precision, current, members, factor, column)
         count = members[-1]
         for a in range(count):
             for b in range(count):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -13,7 +14,7 @@ from streamgsp.arrays import Floats, Integers
 from streamgsp.config import StreamConfig
 from streamgsp.description import Channel, Description
 from streamgsp.errors import InputError
-from streamgsp.layout import kind_of
+from streamgsp.layout import find_sensor, kind_of
 from streamgsp.layout.eeg import plan_eeg
 from streamgsp.layout.markers import plan_markers
 from streamgsp.layout.plan import MAX_RATE_HZ, check_channel_count
@@ -42,6 +43,8 @@ class Stream:
     """
     notes: tuple[str, ...] = ()
     """What was assumed or left out, in sentences for the user."""
+    reference: str | None = None
+    """The sensor that the sender declares to be its reference, and that is therefore flat."""
 
     @classmethod
     def eeg(
@@ -98,7 +101,10 @@ class Stream:
                 "or set `rate` for this stream if the figure is wrong."
             )
         plan = (plan_eeg if kind == "eeg" else plan_markers)(description.channels, entry)
-        return cls(name=served_name(description, entry), kind=kind, rate=rate, **plan)
+        reference = None
+        with suppress(InputError):  # most references are not sent
+            reference = plan["sensors"][find_sensor(description.reference, plan["sensors"])]
+        return cls(served_name(description, entry), kind, rate, reference=reference, **plan)
 
 
 def served_name(description: Description, entry: StreamConfig | None) -> str:

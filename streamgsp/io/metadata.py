@@ -36,6 +36,7 @@ def parse_description(xml: str) -> Description:
         source_id=root.findtext("source_id", ""),
         host=_text(root, "hostname"),
         uid=_text(root, "uid"),
+        reference=_text(root, "desc/reference/label"),
     )
 
 

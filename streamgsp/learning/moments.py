@@ -13,6 +13,8 @@ from streamgsp.gaussian import Conditional
 
 RIDGE = 1e-6
 """Added to each variance, as a share of it: referenced or cleaned recordings lack rank."""
+SILENT = 1e-6
+"""A batch with less than this share of the usual energy is a lost signal."""
 
 
 class Moments(NamedTuple):
@@ -26,13 +28,20 @@ class Moments(NamedTuple):
     def empty(cls, n_variables: int) -> Moments:
         return cls(np.zeros((n_variables, n_variables)), np.zeros(n_variables, bool), 0.0)
 
+    def without(self, variables: Flags) -> Moments:
+        """As though these had never been seen."""
+        if not (self.seen & variables).any():
+            return self
+        seen = self.seen & ~variables
+        return Moments(self.covariance * np.outer(seen, seen), seen, self.weight)
+
     def updated(
         self, rows: Floats, *, fewest: int, keep: float = 1.0, cap: float = np.inf
     ) -> Moments:
         """Take in zero-mean rows, in which NaN is a hole.
 
         A variable is seen once a batch holds `fewest` values of it. The past counts `keep`
-        times what it did, and no row counts for more energy than `cap` times the median row.
+        times what it did, and no row counts for more energy than `cap` typical rows.
         """
         holes = np.isnan(rows)
         seen = self.seen | (len(rows) - holes.sum(axis=0) >= fewest)
@@ -44,9 +53,10 @@ class Moments(NamedTuple):
             return self
         rows = np.where(holes, 0, rows)
         energy = np.einsum("ij,ij->i", rows, rows) / (rows.shape[1] - holes.sum(axis=1))
-        typical = np.median(energy)
-        if not energy.any():
+        usual = np.diag(self.covariance)[self.seen].mean() if self.seen.any() else 0
+        if not (energy > SILENT * usual).any():
             return self
+        typical = min(np.median(energy), usual or np.inf)
         weights = np.ones(len(rows))
         if typical > 0 and cap < np.inf:
             weights = cap * typical / np.maximum(energy, cap * typical)

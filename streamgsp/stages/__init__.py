@@ -3,7 +3,8 @@
 from streamgsp.stages.bandpass import BandPass
 from streamgsp.stages.base import Stage
 from streamgsp.stages.geometry import MarkerGeometry
-from streamgsp.stages.graph_repair import GraphRepair
+from streamgsp.stages.eeg_repair import EegRepair
+from streamgsp.stages.eeg_verdicts import EegVerdicts
 from streamgsp.stages.learning import GraphLearning
 from streamgsp.stages.marker_repair import MarkerRepair
 from streamgsp.stages.marker_verdicts import MarkerVerdicts
@@ -18,10 +19,11 @@ STAGES: tuple[type[Stage], ...] = (
     BandPass,
     Positions,
     Marks,
+    EegVerdicts,
     MarkerVerdicts,
     MarkerGeometry,
     GraphLearning,
-    GraphRepair,
+    EegRepair,
     MarkerRepair,
     SensorReport,
     Reference,

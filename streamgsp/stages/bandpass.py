@@ -2,24 +2,14 @@
 
 import numpy as np
 
-from streamgsp.arrays import Codes, Floats, Integers
 from streamgsp.config import EegConfig
 from streamgsp.errors import InputError
-from streamgsp.jit import kernel
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
-from streamgsp.status import Fault
 from streamgsp.stream import Stream
+from streamgsp.temporal import CausalFilter
 
-LARGEST_UV = 1e7
-"""No amplifier gives 10 V. Larger values would ring for minutes, so they count as missing."""
-BRIEF_S = 0.04
-"""The filter runs on through a dropout this short, on the last value."""
-SETTLED = 0.02
-"""The share of a disturbance that may still ring in a measured sample."""
 NOTCH_QUALITY = 20
-
-_NEVER = 2**40
 
 
 class BandPass(Stage):
@@ -29,38 +19,17 @@ class BandPass(Stage):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        stream, n = context.stream, len(context.stream.sensors)
-        self._sections = design(context.config.eeg, stream)
-        self._columns = np.ascontiguousarray(stream.columns[:, 0])
-        self._scales = np.array(stream.scales)
-        self._settling = settling_times(self._sections, context.samples(BRIEF_S), stream.rate)
-        self._state = np.zeros((2, len(self._sections), n))
-        self._levels = np.zeros((2, n))
-        self._counters = np.zeros((2, n), np.int64)
-        self.interrupt()
+        self._filter = design(context.config.eeg, context.stream)
 
     def interrupt(self) -> None:
-        self._counters[:] = [[_NEVER], [0]]
+        self._filter.restart()
 
     def process(self, block: Block) -> None:
-        shape = len(block.raw), len(self._columns)
-        block.signal, block.faults = np.empty(shape), np.zeros(shape, np.uint8)
-        block.faulty = _filter(
-            block.raw,
-            self._columns,
-            self._scales,
-            self._sections,
-            self._settling,
-            self._state,
-            self._levels,
-            self._counters,
-            block.signal,
-            block.faults,
-        )
+        block.signal, block.faults, block.faulty = self._filter.process(block.raw)
 
 
-def design(config: EegConfig, stream: Stream) -> Floats:
-    """The band-pass and the notch as second-order sections."""
+def design(config: EegConfig, stream: Stream) -> CausalFilter:
+    """The band-pass and the notch for the sensors of a stream."""
     from scipy.signal import butter, iirnotch
 
     def require_below_nyquist(hz: float, key: str) -> None:
@@ -80,100 +49,6 @@ def design(config: EegConfig, stream: Stream) -> Floats:
     if config.notch:
         require_below_nyquist(config.notch, "eeg.notch")
         sections.append(np.concatenate(iirnotch(config.notch, NOTCH_QUALITY, fs=stream.rate)))
-    return np.ascontiguousarray(np.vstack(sections))
+    return CausalFilter(np.vstack(sections), stream.columns[:, 0], stream.scales, stream.rate)
 
 
-def settling_times(sections: Floats, brief: int, rate: float) -> Integers:
-    """How many samples the filter rings after a dropout of 0 to `brief` samples, or longer.
-
-    Holding a value errs by a short pulse, and starting afresh by a step.
-    """
-    horizon = min(round(60 * rate), 200_000) + brief + 1
-    response = np.ones((horizon, 1))
-    z1, z2 = np.zeros((2, len(sections), 1))
-    _run(sections, z1, z2, response)
-    step = response[:, 0]
-    errors = [step[width:] - step[:-width] for width in range(1, brief + 1)] + [step - step[-1]]
-    ringing = (np.flatnonzero(np.abs(error) > SETTLED) for error in errors)
-    return np.array([0, *(late[-1] + 1 if len(late) else 0 for late in ringing)], np.int64)
-
-
-@kernel
-def _advance(sections: Floats, z1: Floats, z2: Floats, x: Floats) -> None:
-    """Filter one sample of every channel in place, in transposed direct form II."""
-    for k in range(len(sections)):
-        b0, b1, b2 = sections[k, 0], sections[k, 1], sections[k, 2]
-        a1, a2 = sections[k, 4], sections[k, 5]
-        for c in range(len(x)):
-            y = b0 * x[c] + z1[k, c]
-            z1[k, c] = b1 * x[c] - a1 * y + z2[k, c]
-            z2[k, c] = b2 * x[c] - a2 * y
-            x[c] = y
-
-
-@kernel
-def _run(sections: Floats, z1: Floats, z2: Floats, rows: Floats) -> None:
-    for t in range(len(rows)):
-        _advance(sections, z1, z2, rows[t])
-
-
-@kernel
-def _filter(
-    raw: Floats,
-    columns: Integers,
-    scales: Floats,
-    sections: Floats,
-    settling: Integers,
-    state: Floats,
-    levels: Floats,
-    counters: Integers,
-    signal: Floats,
-    faults: Codes,
-) -> bool:
-    # Filtering the departure from a channel's first value is the start in steady state.
-    z1, z2 = state[0], state[1]
-    first, held = levels[0], levels[1]
-    absent, unsettled = counters[0], counters[1]
-    n, long = len(columns), len(settling) - 1
-    dc_gain = 1.0
-    for k in range(len(sections)):
-        dc_gain *= (sections[k, 0] + sections[k, 1] + sections[k, 2]) / (
-            1 + sections[k, 4] + sections[k, 5]
-        )
-    faulty = False
-    for t in range(len(raw)):
-        x = signal[t]
-        unusual = 0
-        for c in range(n):
-            x[c] = raw[t, columns[c]] * scales[c]
-        for c in range(n):
-            unusual += absent[c] + unsettled[c] + (not abs(x[c]) < LARGEST_UV)
-        if unusual:
-            all_start_afresh = True  # as at the stream's start, where none is the odd one out
-            for c in range(n):
-                all_start_afresh &= absent[c] >= long
-            for c in range(n):
-                if not abs(x[c]) < LARGEST_UV:
-                    x[c] = held[c]
-                    absent[c] += 1
-                    faults[t, c] = Fault.MISSING
-                    faulty = True
-                    continue
-                if absent[c] >= long:
-                    first[c] = x[c]
-                    for k in range(len(sections)):
-                        z1[k, c] = z2[k, c] = 0
-                ringing = settling[min(absent[c], long)]
-                unsettled[c] = 0 if all_start_afresh else max(unsettled[c], ringing)
-                absent[c] = 0
-                if unsettled[c]:
-                    unsettled[c] -= 1
-                    faults[t, c] = Fault.SETTLING
-                    faulty = True
-        for c in range(n):
-            held[c] = x[c]
-            x[c] -= first[c]
-        _advance(sections, z1, z2, x)
-        for c in range(n):
-            x[c] += dc_gain * first[c]
-    return faulty

@@ -32,8 +32,12 @@ class Context:
         self.filter = config.filter
         self.frozen = config.graph.frozen
         self.graph, self.anchored, self.origin = first_graph(stream, config.graph)
+        self.unlearned = self.graph.weights, self.anchored
+        """The weights and anchored sensors of the last graph that was not learned."""
         self.vouched = np.zeros(len(stream.sensors), bool)
         """The sensors that are marked good. It changes in place."""
+        self.never_healthy = np.zeros(len(stream.sensors), bool)
+        """Sensors found bad since their first sample. What was learned of them is void."""
         self.outbox: list[Message] = []
         self.unannounced = True
         """Whether the model has changed since the last `graph` message."""
@@ -53,6 +57,8 @@ class Context:
     ) -> None:
         self._next_model()
         self.graph, self.anchored, self.origin = graph, anchored, origin
+        if origin != "learned":
+            self.unlearned = graph.weights, anchored
         self._predecessors = self._predecessors[predecessors]
 
     def set_filter(self, graph_filter: FilterConfig) -> None:
@@ -82,7 +88,7 @@ class Context:
         }
 
     def memory(self) -> dict[str, Any]:
-        return self.describe_model() | {"anchored": self.anchored, "frozen": self.frozen}
+        return self.describe_model() | {"anchored": self.anchored, "frozen": self.frozen, "unlearned": dict(zip(("weights", "anchored"), self.unlearned, strict=True))}
 
     def recall(self, memory: dict[str, Any]) -> None:
         """Continue from `memory`, as its next model."""
@@ -90,6 +96,7 @@ class Context:
             memory["weights"], memory["eigenvalues"], memory["basis"], self.stream.sensors
         )
         self.anchored, self.origin = memory["anchored"], memory["origin"]
+        self.unlearned = memory["unlearned"]["weights"], memory["unlearned"]["anchored"]
         self.filter, self.frozen = FilterConfig(**memory["filter"]), memory["frozen"]
         self.model, self.unannounced = memory["model"], False
         self._next_model()

@@ -11,8 +11,12 @@ from streamgsp.status import Fault
 FIT_EVERY_S = 5.0
 HINDSIGHT_S = 1.0
 """Learning runs this far behind, because a fault begins before its verdict."""
-ENOUGH_HZ = 128
-"""Faster streams are thinned to about this rate: more rows would say the same again."""
+ENOUGH_HZ = 122
+"""Faster streams are thinned to no less than this rate: more rows would say the same again."""
+
+
+def stride_of(context: Context) -> int:
+    return max(1, int(context.stream.rate // ENOUGH_HZ))
 
 
 class History:
@@ -20,19 +24,19 @@ class History:
 
     def __init__(self, context: Context, row_shape: tuple[int, ...]) -> None:
         self.period = context.samples(FIT_EVERY_S)
-        self._stride = max(1, round(context.stream.rate) // ENOUGH_HZ)
-        self._hindsight = max(1, context.samples(HINDSIGHT_S) // self._stride)
-        capacity = self.period // self._stride + 2 * self._hindsight + 2
+        self.stride = stride_of(context)
+        self._hindsight = max(1, context.samples(HINDSIGHT_S) // self.stride)
+        capacity = self.period // self.stride + 2 * self._hindsight + 2
         self._rows = np.empty((capacity, *row_shape))
         self._flat_rows = self._rows.reshape(capacity, -1)
         self._faults = np.empty((capacity, len(context.stream.sensors)), np.uint8)
         self._count = 0
 
     def add(self, index: int, rows: Floats, faults: Codes) -> None:
-        if (skip := -index % self._stride) < len(rows):
+        if (skip := -index % self.stride) < len(rows):
             flat = rows if rows.ndim == 2 else rows.reshape(len(rows), -1)
             self._count = _append(
-                flat, faults, skip, self._stride, self._flat_rows, self._faults, self._count
+                flat, faults, skip, self.stride, self._flat_rows, self._faults, self._count
             )
 
     def interrupt(self) -> None:

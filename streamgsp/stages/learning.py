@@ -24,12 +24,14 @@ def learn_graph(
     weights: Floats,
     basis: Floats,
     anchored: Flags,
+    void: Flags,
 ) -> Values:
     """Add a window to the moments, and learn from them the successor of the given graph."""
     samples = trusted(**window)
     is_eeg = samples.ndim == 2
     rows = as_rows(centred(samples if is_eeg else np.diff(samples, axis=0)))
-    updated = Moments(**moments).updated(
+    rows[:, void] = np.nan
+    updated = Moments(**moments).without(void).updated(
         rows, fewest=max(2, len(rows) // 8), keep=keep, cap=LOUDEST_EEG_ROW if is_eeg else np.inf
     )
     result: Values = {"moments": updated._asdict()}
@@ -39,7 +41,7 @@ def learn_graph(
         return result
     if (learned := learn_weights(updated.covariance[among_seen], method)) is None:
         return result
-    # A sensor that was never seen keeps the edges that it had.
+    # A sensor that was never seen keeps its edges from geometry.
     weights = normalised(weights) * np.outer(anchored, anchored)
     weights[among_seen] = learned
     weights, anchored = with_weak_ties(weights)
@@ -88,14 +90,16 @@ class GraphLearning(Stage):
         if (window := self._history.take()) is None:
             return None
         context, self._awaiting = self.context, True
+        weights, anchored = context.unlearned
         return {
             "window": window,
             "moments": self._moments,
             "keep": float(np.exp(-FIT_EVERY_S / context.config.graph.memory)),
             "method": context.config.graph.method,
-            "weights": context.graph.weights,
+            "weights": weights,
             "basis": context.graph.basis,
-            "anchored": context.anchored,
+            "anchored": anchored,
+            "void": context.never_healthy.copy(),
         }
 
     def land(self, result: Values) -> None:

@@ -38,6 +38,10 @@ class Reference(Stage):
             # A channel against an estimated reference is no measurement.
             worst = block.status[:, self._named].max(axis=1, keepdims=True)
             block.status = np.maximum(block.status, worst)
+        if block.faulty:  # the reference's own error adds to an estimate's
+            spread = np.nan_to_num(block.error_bound) ** 2 @ self._weights**2
+            bound = np.sqrt(block.error_bound**2 + spread).astype(np.float32)
+            block.error_bound = np.where(block.status == Status.MEASURED, 0, bound)
         if block.complete:
             block.signal -= block.signal @ self._weights
             return
@@ -46,7 +50,8 @@ class Reference(Stage):
         total = np.where(present, block.signal, 0) @ self._weights
         block.signal -= total / np.where(share > 0, share, np.nan)
         block.status[np.isnan(block.signal)] = Status.UNAVAILABLE
-        block.signal[block.status == Status.UNAVAILABLE] = np.nan
+        unavailable = block.status == Status.UNAVAILABLE
+        block.signal[unavailable] = block.error_bound[unavailable] = np.nan
 
 
 def _hjorth(stream: Stream) -> Floats:

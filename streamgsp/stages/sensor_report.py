@@ -48,15 +48,10 @@ class SensorReport(Stage):
             )
 
     def describe_sensors(self) -> dict[str, list[Any]]:
-        columns: dict[str, list[Any]] = {
-            "status": [Status(status).name.lower() for status in self._latest[-1]],
+        return {
+            "status": [Status(status).name.lower() for status in self._latest[-1].tolist()],
             "reason": [Fault(fault).reason for fault in self._reported.tolist()],
         }
-        columns["note"] = [
-            None if anchored else "Its neighbours are not known yet, so it cannot be repaired."
-            for anchored in self.context.anchored
-        ]
-        return columns
 
 
 @kernel

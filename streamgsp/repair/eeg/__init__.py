@@ -1,0 +1,1 @@
+"""EEG: which electrodes have failed, and what they would have measured."""

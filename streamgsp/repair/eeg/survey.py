@@ -1,0 +1,50 @@
+"""What shows only over seconds, and needs no model: detached electrodes and bridged pairs."""
+
+import numpy as np
+
+from streamgsp.arrays import Flags, Floats, Integers
+
+AROUND = 5
+BRIDGED = 0.01
+"""Of the variance by which an electrode typically differs from its most similar one."""
+
+
+def estrangement(rows: Floats, present: Flags, second: int, order: Integers, placed: Flags) -> tuple[Flags, Flags]:
+    """Which sensors are clearly detached in these whitened rows, and which clearly are not.
+
+    A detached electrode resembles no other, although those around it resemble one another
+    across it. At the rim of a cap they do not, and so a lone electrode there is left in peace.
+    """
+    n, pieces = rows.shape[1], len(rows) // second
+    detached, attached = np.zeros(n, bool), np.zeros(n, bool)
+    if pieces < 3 or present.sum() <= AROUND:
+        return detached, attached
+    seconds = rows[: pieces * second].reshape(pieces, second, n)
+    seconds = seconds / np.maximum(np.linalg.norm(seconds, axis=1, keepdims=True), 1e-100)
+    # The median over seconds passes over blinks and short bursts.
+    correlation = np.sort(seconds.swapaxes(1, 2) @ seconds, axis=0)[pieces // 2]
+    correlation *= np.outer(present, present) & ~np.eye(n, dtype=bool)
+    best = np.abs(correlation).max(axis=1)
+    attached = present & (best > 0.65)
+    if np.median(best[present]) < 0.7:  # a sparse montage, in which no electrode has a witness
+        return detached, attached
+    for i in np.flatnonzero(present & ~attached):
+        around = order[i][(present & placed)[order[i]]][:AROUND]
+        if placed[i] and len(around) == AROUND:
+            among = np.median(correlation[np.ix_(around, around)][np.triu_indices(AROUND, 1)])
+            odd = (1 - best[i]) / max(1 - among, 1e-9)
+            detached[i], attached[i] = best[i] < 0.55 and odd > 2.1, odd < 1.4 and best[i] > 0.3
+        else:
+            detached[i], attached[i] = best[i] < 0.15, best[i] > 0.3
+    return detached & (3 * detached.sum() <= n), attached
+
+
+def bridges(rows: Floats, present: Flags) -> Integers:
+    """(pairs, 2) electrodes that gel has joined: they differ by next to nothing."""
+    products = rows.T @ rows
+    differences = np.diag(products)[:, None] + np.diag(products) - 2 * products
+    differences[~np.outer(present, present) | np.eye(len(present), dtype=bool)] = np.inf
+    if present.sum() < 5:
+        return np.empty((0, 2), np.int64)
+    typical = np.median(differences[present].min(axis=1))
+    return np.ascontiguousarray(np.argwhere(np.triu(differences < BRIDGED * typical)))
