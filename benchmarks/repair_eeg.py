@@ -151,7 +151,9 @@ def bursts_replaced(take: Take) -> float:
 def bad_from_the_start(data: Path) -> list[tuple[float, float]]:
     """For each such electrode: when it is first flagged, and for what share of the time after."""
     takes = [load(data, name) for name, bad in RECORDINGS.items() if bad]
-    streams, _ = pyxdf.load_xdf(data / "xdf/openbci_eeg_markers.xdf", select_streams=[{"type": "EEG"}])
+    streams, _ = pyxdf.load_xdf(
+        data / "xdf/openbci_eeg_markers.xdf", select_streams=[{"type": "EEG"}]
+    )
     takes.append(Take(Stream.eeg(8, 250), streams[0]["time_series"], [7]))
     columns = [(take, column) for take in takes for column in take.flagged(take.raw).T[take.bad]]
     return [(c.argmax() / take.stream.rate, c[c.argmax() :].mean()) for take, c in columns]
@@ -178,18 +180,63 @@ def rows(data: Path) -> list[tuple[str, str, str, bool]]:
     starstim = load(data, "starstim32_500hz.nedf")
     artefacts = starstim.flagged(starstim.raw)[starstim.at(26) : starstim.at(50)].mean()
     return [
-        ("EEG dropouts, each recording", "≥ 1.4 × below MNE", f"{ratio.min():.2f} at worst; {np.sum(ratio >= 1.4)} of {len(ratio)} reach it", ratio.min() >= 1.4),
+        (
+            "EEG dropouts, each recording",
+            "≥ 1.4 × below MNE",
+            f"{ratio.min():.2f} at worst; {np.sum(ratio >= 1.4)} of {len(ratio)} reach it",
+            ratio.min() >= 1.4,
+        ),
         ("EEG dropouts, over all", "≥ 2 × below MNE", f"{gmean(ratio):.2f}", gmean(ratio) >= 2),
-        ("EEG errors within their 90% bound", "85 to 95%", f"{column['within'].mean():.1%}", abs(column["within"].mean() - 0.9) <= 0.05),
-        ("EEG faults flagged within 0.5 s: flat, noise, walk", "≥ 98% each", ", ".join(f"{share:.1%}" for share in found), min(found) >= 0.98),
-        ("Clean EEG flagged", "< 0.2% on each", f"{column['clean'].mean():.3%}; {column['clean'].max():.3%} at worst", column["clean"].max() < 0.002),
-        ("Electrodes bad from the start", "within 15 s, then ≥ 90%", f"within {first.max():.1f} s, then {after.min():.0%}", first.max() <= 15 and after.min() >= 0.9),
+        (
+            "EEG errors within their 90% bound",
+            "85 to 95%",
+            f"{column['within'].mean():.1%}",
+            abs(column["within"].mean() - 0.9) <= 0.05,
+        ),
+        (
+            "EEG faults flagged within 0.5 s: flat, noise, walk",
+            "≥ 98% each",
+            ", ".join(f"{share:.1%}" for share in found),
+            min(found) >= 0.98,
+        ),
+        (
+            "Clean EEG flagged",
+            "< 0.2% on each",
+            f"{column['clean'].mean():.3%}; {column['clean'].max():.3%} at worst",
+            column["clean"].max() < 0.002,
+        ),
+        (
+            "Electrodes bad from the start",
+            "within 15 s, then ≥ 90%",
+            f"within {first.max():.1f} s, then {after.min():.0%}",
+            first.max() <= 15 and after.min() >= 0.9,
+        ),
         ("Clenches and blinks replaced", "none", f"{artefacts:.2%}", artefacts == 0),
-        ("Focal 10 Hz bursts replaced", "none", f"{column['bursts'].mean():.1%}", not column["bursts"].any()),
+        (
+            "Focal 10 Hz bursts replaced",
+            "none",
+            f"{column['bursts'].mean():.1%}",
+            not column["bursts"].any(),
+        ),
     ]
 
 
 def details(data: Path) -> str:
-    heads = ["Recording", "× below MNE", "Within bound", "Flat", "Noise", "Walk", "Clean flagged", "Bursts replaced"]
+    heads = [
+        "Recording",
+        "× below MNE",
+        "Within bound",
+        "Flat",
+        "Noise",
+        "Walk",
+        "Clean flagged",
+        "Bursts replaced",
+    ]
     formats = [".2f", ".0%", ".0%", ".0%", ".0%", ".3%", ".0%"]
-    return table(heads, [[Path(name).stem, *map(format, row.values(), formats)] for name, row in scores(data).items()])
+    return table(
+        heads,
+        [
+            [Path(name).stem, *map(format, row.values(), formats)]
+            for name, row in scores(data).items()
+        ],
+    )

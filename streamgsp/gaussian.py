@@ -85,7 +85,12 @@ def _cholesky(matrix: Floats, members: Integers, added: Floats, factor: Floats) 
 
 @kernel
 def _factorise(
-    hidden: Codes, precision: Floats, current: Codes, members: Integers, factor: Floats, room: Floats
+    hidden: Codes,
+    precision: Floats,
+    current: Codes,
+    members: Integers,
+    factor: Floats,
+    room: Floats,
 ) -> None:
     count = 0
     for i in range(len(hidden)):

@@ -137,7 +137,7 @@ def test_an_estimated_reference_makes_every_channel_an_estimate():
 
 
 def test_an_unplaced_channel_is_unavailable_until_it_is_learned():
-    stream, x = eeg(12)
+    _, x = eeg(12)
     x = x[:, [6, 14, 15, 16, 24, 10, 11]]
     x[100:300, 6] = x[400:500, 2] = x[2500:2700, 6] = np.nan
     pipeline = Pipeline(Stream.eeg(["Fz", "C3", "Cz", "C4", "Pz", "FC1", "X1"], 256))

@@ -29,8 +29,8 @@ class SlowLaneJob(msgspec.Struct):
 
 class ApiJob(msgspec.Struct):
     hub: str
-    port: int
-    zmq_port: int
+    server: dict[str, Any]
+    """A `ServerConfig`."""
 
 
 class SimulatorJob(msgspec.Struct):

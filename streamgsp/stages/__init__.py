@@ -2,9 +2,9 @@
 
 from streamgsp.stages.bandpass import BandPass
 from streamgsp.stages.base import Stage
-from streamgsp.stages.geometry import MarkerGeometry
 from streamgsp.stages.eeg_repair import EegRepair
 from streamgsp.stages.eeg_verdicts import EegVerdicts
+from streamgsp.stages.geometry import MarkerGeometry
 from streamgsp.stages.learning import GraphLearning
 from streamgsp.stages.marker_repair import MarkerRepair
 from streamgsp.stages.marker_verdicts import MarkerVerdicts

@@ -50,5 +50,3 @@ def design(config: EegConfig, stream: Stream) -> CausalFilter:
         require_below_nyquist(config.notch, "eeg.notch")
         sections.append(np.concatenate(iirnotch(config.notch, NOTCH_QUALITY, fs=stream.rate)))
     return CausalFilter(np.vstack(sections), stream.columns[:, 0], stream.scales, stream.rate)
-
-

@@ -88,7 +88,11 @@ class Context:
         }
 
     def memory(self) -> dict[str, Any]:
-        return self.describe_model() | {"anchored": self.anchored, "frozen": self.frozen, "unlearned": dict(zip(("weights", "anchored"), self.unlearned, strict=True))}
+        return self.describe_model() | {
+            "anchored": self.anchored,
+            "frozen": self.frozen,
+            "unlearned": dict(zip(("weights", "anchored"), self.unlearned, strict=True)),
+        }
 
     def recall(self, memory: dict[str, Any]) -> None:
         """Continue from `memory`, as its next model."""

@@ -17,11 +17,13 @@ from streamgsp.stages.learning import LOUDEST_EEG_ROW
 from streamgsp.status import Status
 
 MEMORY_S = 120.0
+LOUDEST_ROW = 2.5
+"""In typical rows. Muscle and movement say little of how the quiet signal spreads."""
 ENOUGH_LEFT = 0.4
 """With a smaller share of the electrodes measured, none is estimated."""
 
 
-def learn_model(rows: Floats, moments: Values, void: Flags) -> Values:
+def learn_model(rows: Floats, moments: Values, void: Flags, cap: float = LOUDEST_EEG_ROW) -> Values:
     """Add (n, sensors, features) rows to the moments, and make a model of them."""
     features = rows.shape[2]
     rows[:, void] = np.nan
@@ -32,7 +34,7 @@ def learn_model(rows: Floats, moments: Values, void: Flags) -> Values:
             rows.reshape(len(rows), len(void) * features),
             fewest=max(2, len(rows) // 4),
             keep=float(np.exp(-FIT_EVERY_S / MEMORY_S)),
-            cap=LOUDEST_EEG_ROW,
+            cap=cap,
         )
     )
     _, known, order, penalty, _ = learned_model(updated, features)
@@ -50,7 +52,7 @@ def model_of(learned: Values) -> Model:
 
 
 def learn_repair(window: Values, moments: Values, void: Flags) -> Values:
-    return learn_model(trusted(**window), moments, void)
+    return learn_model(trusted(**window), moments, void, LOUDEST_ROW)
 
 
 class EegRepair(Stage):

@@ -25,7 +25,10 @@ SLOWEST_HZ = 50
 AGITATED = 2.0
 """Times the usual power: a clench or a movement, in which nothing is found detached."""
 
-_BLANK = np.isin(np.arange(len(Fault)), [Fault.MISSING, Fault.SETTLING, Fault.FLAT, Fault.RAILED, Fault.MARKED])
+_FINDINGS = "detached", "estranged", "bridges"
+_BLANK = np.isin(
+    np.arange(len(Fault)), [Fault.MISSING, Fault.SETTLING, Fault.FLAT, Fault.RAILED, Fault.MARKED]
+)
 """By fault: whether the sensor then shows nothing that could clear it."""
 
 
@@ -44,14 +47,17 @@ def survey(
     known, usual = before["known"], np.diag(before["moments"]["covariance"])
     if (both := known & present).any() and np.median(power[both] / usual[both]) > AGITATED:
         detached &= ~known
-    estranged = (before["estranged"] & ~attached | detached) & ~vouched
+    # A short fault that the judge has caught is the judge's to end.
+    caught = known & (np.mean(faults > Fault.SETTLING, axis=0) > 0.2) & ~before["detached"]
+    estranged = (before["estranged"] & ~attached | detached & ~caught) & ~vouched
 
     good = trusted(rows, faults)
     good = good[1:] - WHITENING * good[:-1]
     good[:, estranged | (power == 0)] = np.nan
     return learn_model(good[..., None], before["moments"], np.zeros_like(known)) | {
+        "detached": detached,
         "estranged": estranged,
-        "bridges": bridges(shown, present & ~blank.any(axis=0)),
+        "bridges": bridges(shown, present & ~blank.any(axis=0), before["bridges"]),
     }
 
 
@@ -85,8 +91,9 @@ class EegVerdicts(Stage):
     def _forget(self) -> None:
         self._awaiting = False
         self._history.clear()
-        nothing = {"estranged": np.zeros(self._n, bool), "bridges": np.empty((0, 2), np.int64)}
-        self.recall(nothing_learned(self._n) | nothing)
+        nobody, no_pairs = np.zeros(self._n, bool), np.empty((0, 2), np.int64)
+        findings = dict(zip(_FINDINGS, (nobody, nobody, no_pairs), strict=True))
+        self.recall(nothing_learned(self._n) | findings)
 
     def process(self, block: Block) -> None:
         signal = self._own_filter.process(block.raw)[0] if self._own_filter else block.signal
@@ -117,7 +124,7 @@ class EegVerdicts(Stage):
         return {
             "window": window,
             "second": self.context.samples(1) // self._history.stride,
-            "before": {key: self._learned[key] for key in ("moments", "known", "estranged")},
+            "before": {key: self._learned[key] for key in ("moments", "known", *_FINDINGS)},
             "order": self._geometry.order,
             "placed": self._geometry.known,
             "vouched": self.context.vouched.copy(),
@@ -139,7 +146,9 @@ class EegVerdicts(Stage):
         self._learned, model = memory, model_of(memory)
         # Neighbours are those on the head, where that is known.
         on_head = self._geometry.known.all() or not model.known.any()
-        self._judge.use(model._replace(order=self._geometry.order) if on_head else model, memory["estranged"])
+        self._judge.use(
+            model._replace(order=self._geometry.order) if on_head else model, memory["estranged"]
+        )
         self.context.never_healthy = memory["estranged"] & ~model.known
 
     def describe_sensors(self) -> dict[str, list[Any]]:

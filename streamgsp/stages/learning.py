@@ -31,8 +31,15 @@ def learn_graph(
     is_eeg = samples.ndim == 2
     rows = as_rows(centred(samples if is_eeg else np.diff(samples, axis=0)))
     rows[:, void] = np.nan
-    updated = Moments(**moments).without(void).updated(
-        rows, fewest=max(2, len(rows) // 8), keep=keep, cap=LOUDEST_EEG_ROW if is_eeg else np.inf
+    updated = (
+        Moments(**moments)
+        .without(void)
+        .updated(
+            rows,
+            fewest=max(2, len(rows) // 8),
+            keep=keep,
+            cap=LOUDEST_EEG_ROW if is_eeg else np.inf,
+        )
     )
     result: Values = {"moments": updated._asdict()}
     seen = updated.seen

@@ -26,8 +26,8 @@ def main(job: ApiJob) -> None:
 async def _serve(job: ApiJob) -> None:
     backend = Backend(job.hub)
     try:
-        listener = _listen(job.port)
-        zmq_port, results_port = _start_proxy(job.zmq_port)
+        listener = _listen(job.server["port"])
+        zmq_port, results_port = _start_proxy(job.server["zmq_port"])
     except InputError as error:
         await backend.tell(SUPERVISOR, "failed", reason=str(error))
         await asyncio.sleep(1)  # for the supervisor to hear it before it sees the exit

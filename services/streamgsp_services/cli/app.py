@@ -3,12 +3,13 @@
 import sys
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from streamgsp.errors import InputError
+from streamgsp_services.cli.sources import Kind, replay, simulate
 from streamgsp_services.logs import printable, start_logging
 
 if TYPE_CHECKING:
@@ -22,12 +23,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Kind = Literal["eeg", "mocap"]
 ConfigFile = Annotated[Path | None, Argument(help="A YAML file.", metavar="[CONFIG]")]
 Port = Annotated[int | None, Option(min=0, max=65535, help="For HTTP.  [default: 8000]")]
 ZmqPort = Annotated[int | None, Option(min=0, max=65535, help="For ZeroMQ.  [default: 5556]")]
-Name = Annotated[str | None, Option(help="The LSL stream's name.")]
-Speed = Annotated[float, Option(help="Times real time.")]
 
 
 def run_app() -> None:
@@ -82,28 +80,8 @@ def streams(config: ConfigFile = None) -> None:
     list_streams(settings)
 
 
-@app.command()
-def simulate(kind: Kind, name: Name = None, seed: int = 0, speed: Speed = 1.0) -> None:
-    """Send synthetic EEG or motion capture over LSL."""
-    import streamgsp_simulators
-    from streamgsp_services.cli.send import send
-
-    send(streamgsp_simulators.simulate(kind, seed), name, speed)
-
-
-@app.command()
-def replay(
-    file: Path,
-    name: Name = None,
-    speed: Speed = 1.0,
-    loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
-    wait: Annotated[bool, Option("--wait", help="Send nothing until there is a consumer.")] = False,
-) -> None:
-    """Send a recording over LSL, as though it were happening now."""
-    from streamgsp.io.files import open_recording
-    from streamgsp_services.cli.send import send
-
-    send(open_recording(file), name, speed, loop=loop, wait=wait)
+app.command()(simulate)
+app.command()(replay)
 
 
 @app.command()

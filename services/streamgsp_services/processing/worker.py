@@ -109,6 +109,9 @@ class Worker:
                     message["seconds"],
                     message["cause"],
                 )
+            elif event == "sensor":
+                state = f"is {message['reason']}" if message["reason"] else "is measured again"
+                log.info("%s: sensor %s %s", message["stream"], message["sensor"], state)
             if event:
                 self._counts[event] += 1
         if block.segment != self._segment:

@@ -81,7 +81,7 @@ class Supervisor:
         self._spare = new_worker()  # its imports take longest, so they overlap the search
         if self._simulator:
             self._services[b"simulator"] = Child("simulator").assign(self._simulator)
-        api = ApiJob(hub, server.port, server.zmq_port)
+        api = ApiJob(hub, server.model_dump())
         self._services[API] = Child("api", hung_after_s=HUNG_S).assign(api)
         slow_lane = Child("slow_lane", hung_after_s=SLOW_LANE_HUNG_S)
         self._services[SLOW_LANE] = slow_lane.assign(SlowLaneJob(hub))
@@ -199,7 +199,10 @@ class Supervisor:
                 self._hub.send(sender, "reply", id=note["id"], result=self._overview())
 
     def _api_is_up(self, note: Note) -> None:
-        self._services[API].revise(ApiJob(self._hub.address, note["port"], note["zmq_port"]))
+        ports = {"port": note["port"], "zmq_port": note["zmq_port"]}  # a successor keeps them
+        self._services[API].revise(
+            ApiJob(self._hub.address, self._config.server.model_dump() | ports)
+        )
         if not self._results_port:
             self._on_ready(note["port"], note["zmq_port"])
         self._results_port = note["results_port"]

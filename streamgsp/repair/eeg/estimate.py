@@ -58,7 +58,12 @@ class Estimator:
         )
 
     def fill(
-        self, features: Floats, unusable: Codes, faults: Codes, signal: Floats, bound: NDArray[np.float32]
+        self,
+        features: Floats,
+        unusable: Codes,
+        faults: Codes,
+        signal: Floats,
+        bound: NDArray[np.float32],
     ) -> None:
         """Write estimates and their bounds where a target has a fault and predictors are left."""
         _fill(features, unusable, faults, signal, bound, *self._arguments)

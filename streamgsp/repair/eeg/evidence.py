@@ -83,9 +83,9 @@ def _choose(evidence: Evidence, model: Model, i: int) -> None:
     sign, chosen = evidence.signs[i], evidence.neighbours[i]
     count, changed, modelled = 0, False, model.learned and model.known[i]
     for j in model.order[i]:
-        if count == PREDICTORS or (modelled and not model.known[j]):
+        if count == PREDICTORS:
             break
-        if evidence.signs[j]["witness"]:
+        if evidence.signs[j]["witness"] and (model.known[j] or not modelled):
             changed |= chosen[count] != j
             chosen[count] = j
             count += 1
@@ -94,7 +94,9 @@ def _choose(evidence: Evidence, model: Model, i: int) -> None:
         if modelled and count >= 3:
             for a in range(count):
                 evidence.weights[i, a] = RIDGE * model.covariance[chosen[a], chosen[a]]
-            left = regress(model.covariance, i, chosen[:count], evidence.weights[i], evidence.factor)
+            left = regress(
+                model.covariance, i, chosen[:count], evidence.weights[i], evidence.factor
+            )
             sign["expected"], sign["predictable"] = left, 1 - left / model.covariance[i, i]
 
 
@@ -116,6 +118,16 @@ def unrest(evidence: Evidence, i: int) -> float:
                 surprise += taken / len(own) / other["expected"]
         largest, second = max(largest, surprise), max(second, min(largest, surprise))
     return second
+
+
+@kernel
+def excitement(evidence: Evidence, model: Model, i: int) -> float:
+    """How many times their usual power the witnesses around a sensor have, typically."""
+    around = evidence.neighbours[i, : min(AROUND, evidence.signs[i]["neighbours"])]
+    logarithms = 0.0
+    for j in around:
+        logarithms += np.log(evidence.signs[j]["power"] / model.covariance[j, j])
+    return np.exp(logarithms / len(around))
 
 
 @kernel

@@ -45,7 +45,13 @@ class Levels:
 
 @kernel
 def _features(
-    index: int, signal: Floats, faults: Codes, past: Floats, wait: Integers, features: Floats, unusable: Codes
+    index: int,
+    signal: Floats,
+    faults: Codes,
+    past: Floats,
+    wait: Integers,
+    features: Floats,
+    unusable: Codes,
 ) -> None:
     span = len(past)
     for t in range(len(signal)):

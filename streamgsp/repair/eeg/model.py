@@ -7,7 +7,7 @@ import numpy as np
 from streamgsp.arrays import Flags, Floats, Integers
 from streamgsp.learning.moments import Moments, precision_of
 
-LOCALISATION = 60.0
+LOCALISATION = 120.0
 """The weight of the penalty on distant predictors, in rows of evidence."""
 FIELD_MM = 110.0
 """The length scale of scalp potentials, for electrodes that were never seen."""

@@ -5,11 +5,13 @@ import numpy as np
 from streamgsp.arrays import Flags, Floats, Integers
 
 AROUND = 5
-BRIDGED = 0.01
+BRIDGED, PARTED = 0.01, 0.1
 """Of the variance by which an electrode typically differs from its most similar one."""
 
 
-def estrangement(rows: Floats, present: Flags, second: int, order: Integers, placed: Flags) -> tuple[Flags, Flags]:
+def estrangement(
+    rows: Floats, present: Flags, second: int, order: Integers, placed: Flags
+) -> tuple[Flags, Flags]:
     """Which sensors are clearly detached in these whitened rows, and which clearly are not.
 
     A detached electrode resembles no other, although those around it resemble one another
@@ -39,7 +41,7 @@ def estrangement(rows: Floats, present: Flags, second: int, order: Integers, pla
     return detached & (3 * detached.sum() <= n), attached
 
 
-def bridges(rows: Floats, present: Flags) -> Integers:
+def bridges(rows: Floats, present: Flags, before: Integers) -> Integers:
     """(pairs, 2) electrodes that gel has joined: they differ by next to nothing."""
     products = rows.T @ rows
     differences = np.diag(products)[:, None] + np.diag(products) - 2 * products
@@ -47,4 +49,6 @@ def bridges(rows: Floats, present: Flags) -> Integers:
     if present.sum() < 5:
         return np.empty((0, 2), np.int64)
     typical = np.median(differences[present].min(axis=1))
-    return np.ascontiguousarray(np.argwhere(np.triu(differences < BRIDGED * typical)))
+    joined = differences < BRIDGED * typical
+    joined[*before.T] = differences[*before.T] < PARTED * typical
+    return np.ascontiguousarray(np.argwhere(np.triu(joined)))

@@ -11,6 +11,7 @@ from streamgsp.arrays import Codes, Flags, Floats
 from streamgsp.jit import kernel
 from streamgsp.repair.eeg.evidence import (
     Evidence,
+    excitement,
     gather,
     likeness,
     loudness,
@@ -28,12 +29,13 @@ FAINT = 1e-3
 RAIL_UV = 50_000.0
 ROUGH = 30.0
 """Times the upper quartile of the raw steps' power."""
+HUM = 0.85
 LOUD, DEAFENING = 3.0, 25.0
 SURPRISING = 5.0
 UNEXPLAINED = 0.7
 FIELD = 0.55
 RHYTHM = 0.65
-UNREST = 3.5
+UNREST, EXCITED = 3.5, 2.0
 UPHEAVAL = 50.0
 """A median surprise at which the whole stream is disturbed."""
 SECOND = 16
@@ -97,7 +99,9 @@ class Judge:
         """
         window, done, found, changed = self._window, start, False, False
         while done < len(raw) and not changed:
-            done, due, any_verdict = _watch(window, index, raw, signal, faults, self.verdicts, vouched, done)
+            done, due, any_verdict = _watch(
+                window, index, raw, signal, faults, self.verdicts, vouched, done
+            )
             found |= any_verdict
             if due:
                 changed = _hear(
@@ -117,7 +121,14 @@ class Judge:
 
 @kernel
 def _watch(
-    window: Window, index: int, raw: Floats, signal: Floats, faults: Codes, verdicts: Codes, vouched: Flags, start: int
+    window: Window,
+    index: int,
+    raw: Floats,
+    signal: Floats,
+    faults: Codes,
+    verdicts: Codes,
+    vouched: Flags,
+    start: int,
 ) -> tuple[int, bool, bool]:
     """Observe samples and impose the standing verdicts, up to the end of a tick."""
     stop = min(len(raw), start + window.tick - (index + start) % window.tick)
@@ -193,7 +204,16 @@ def _hear(
             continue
         elif witnesses >= 3 - convicted and varying:
             gravity = _gravity(
-                window, evidence, i, index, case, convicted, usual_surprise, usual_roughness, mains
+                window,
+                evidence,
+                model,
+                i,
+                index,
+                case,
+                convicted,
+                usual_surprise,
+                usual_roughness,
+                mains,
             )
             if not convicted and gravity > gravest:
                 accused, gravest = i, gravity
@@ -219,6 +239,7 @@ def _hear(
 def _gravity(
     window: Window,
     evidence: Evidence,
+    model: Model,
     i: int,
     index: int,
     case: np.void,
@@ -232,7 +253,7 @@ def _gravity(
     surprise = sign["surprise"]
     if sign["roughness"] > lenience * ROUGH * usual_roughness:
         smoothness, hum, _ = texture(window, i, mains)
-        if hum > 0.7 or (smoothness < 0.25 and likeness(evidence, window, i) < 0.9):
+        if hum > HUM or (smoothness < 0.25 and likeness(evidence, window, i) < 0.9):
             return surprise + sign["roughness"] / usual_roughness
     case["wary_for"] -= 1
     if sign["predictable"] < 0.25:
@@ -242,8 +263,11 @@ def _gravity(
     if surprise < 2:
         return 0.0
     around = unrest(evidence, i)
-    if around > UNREST:
+    if around > UNREST and excitement(evidence, model, i) > EXCITED:
         case["wary_for"] = SECOND
+    loud = loudness(evidence, i)
+    if loud > 2 * LOUD:  # over muscle, a slow wander hardly shows in the whitened signal
+        lenience *= 0.5
     if (
         surprise < lenience * SURPRISING * max(usual_surprise, around)
         or sign["unexplained"] < lenience * UNEXPLAINED
@@ -253,19 +277,21 @@ def _gravity(
         case["strikes"] = 0
         return 0.0
     case["strikes"] += 1
-    beyond_doubt = convicted or loudness(evidence, i) > LOUD
+    beyond_doubt = convicted or loud > LOUD
     return surprise if beyond_doubt or (case["wary_for"] <= 0 and case["strikes"] > 1) else 0.0
 
 
 @kernel
-def _charge(window: Window, evidence: Evidence, i: int, usual_roughness: float, mains: Floats) -> Fault:
+def _charge(
+    window: Window, evidence: Evidence, i: int, usual_roughness: float, mains: Floats
+) -> Fault:
     if window.constant_for[i] >= max(4, window.tick // 2):
         return _stillness(window, evidence, i)
     smoothness, hum, peak = texture(window, i, mains)
     if peak > 0.6:
         return Fault.POPPING
     if evidence.signs[i]["roughness"] > LOUD * usual_roughness:
-        if hum > 0.5:
+        if hum > HUM:
             return Fault.MAINS
         if smoothness < 0.25:
             return Fault.NOISY
@@ -281,7 +307,9 @@ def _stillness(window: Window, evidence: Evidence, i: int) -> Fault:
 
 
 @kernel
-def _keep_record(case: np.void, sign: np.void, failing: bool, convicted: bool, shortest: int) -> None:
+def _keep_record(
+    case: np.void, sign: np.void, failing: bool, convicted: bool, shortest: int
+) -> None:
     if failing and not convicted:  # one that fails again soon must prove itself for longer
         soon = case["calm"] < case["hold"] + 3 * SECOND and case["calm"] > 0
         case["hold"] = max(shortest, min(2 * case["hold"], LONGEST_HOLD) if soon else 0)
