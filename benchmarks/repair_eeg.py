@@ -236,7 +236,7 @@ def details(data: Path) -> str:
     return table(
         heads,
         [
-            [Path(name).stem, *map(format, row.values(), formats)]
+            [Path(name).stem, *map(format, row.values(), formats, strict=True)]
             for name, row in scores(data).items()
         ],
     )

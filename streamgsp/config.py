@@ -48,7 +48,7 @@ class EegConfig(Section):
     """The mains frequency to remove, in Hz."""
     reference: Literal["recorded", "average", "laplacian"] | Labels = "recorded"
     recorded_reference: str | None = None
-    """The electrode that the amplifier measured against, if it is sent. It is flat, and no fault."""
+    """The electrode that the amplifier measures against, if it is sent: flat, and no fault."""
 
 
 class GraphConfig(Section):

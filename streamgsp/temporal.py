@@ -21,13 +21,15 @@ class CausalFilter:
 
     def __init__(self, sections: Floats, columns: Integers, scales: Floats, rate: float) -> None:
         n = len(columns)
-        self.settling = settling_times(sections, max(1, round(BRIEF_S * rate)), rate)
+        settling = settling_times(sections, max(1, round(BRIEF_S * rate)), rate)
+        self.decay_s = float(settling[-1] / rate / -np.log(SETTLED))
+        """The time in which its ringing falls by 1/e."""
         self._counters = np.zeros((2, n), np.int64)
         self._arguments = (
             np.array(columns),
             np.array(scales),
             np.array(sections),
-            self.settling,
+            settling,
             np.zeros((2, len(sections), n)),
             np.zeros((2, n)),
             self._counters,

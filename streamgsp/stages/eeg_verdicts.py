@@ -42,7 +42,9 @@ def survey(
     shown = np.where(blank, 0, rows[1:] - WHITENING * rows[:-1])
     power = np.einsum("ij,ij->j", shown, shown) / max(len(shown), 1)
     present = (blank.sum(axis=0) < 0.2 * len(blank)) & (power > 0)
-    detached, attached = estrangement(shown, present, second, order, placed)
+    detached, attached = estrangement(
+        np.where(blank, 0, rows[1:]), shown, present, second, order, placed
+    )
 
     known, usual = before["known"], np.diag(before["moments"]["covariance"])
     if (both := known & present).any() and np.median(power[both] / usual[both]) > AGITATED:
@@ -83,9 +85,9 @@ class EegVerdicts(Stage):
             self._own_filter = design(EegConfig(band=band), stream)
         self._geometry = scalp_model(stream.positions)
         window = Window.of(stream.columns[:, 0], stream.scales, stream.rate, self._history.stride)
-        # The user's filter may ring for longer than the one that the verdict is made on.
-        ringing_s = design(config, stream).settling[-1] / stream.rate
-        self._judge = Judge(window, stream.rate, max(1, ringing_s - 0.5), _references(context))
+        ours = self._own_filter or design(config, stream)
+        lingering_s = max(0, design(config, stream).decay_s - ours.decay_s)
+        self._judge = Judge(window, stream.rate, lingering_s, _references(context))
         self._forget()
 
     def _forget(self) -> None:

@@ -10,35 +10,43 @@ BRIDGED, PARTED = 0.01, 0.1
 
 
 def estrangement(
-    rows: Floats, present: Flags, second: int, order: Integers, placed: Flags
+    rows: Floats, whitened: Floats, present: Flags, second: int, order: Integers, placed: Flags
 ) -> tuple[Flags, Flags]:
-    """Which sensors are clearly detached in these whitened rows, and which clearly are not.
+    """Which sensors are clearly detached in these rows, and which clearly are not.
 
     A detached electrode resembles no other, although those around it resemble one another
     across it. At the rim of a cap they do not, and so a lone electrode there is left in peace.
     """
-    n, pieces = rows.shape[1], len(rows) // second
+    n = rows.shape[1]
     detached, attached = np.zeros(n, bool), np.zeros(n, bool)
-    if pieces < 3 or present.sum() <= AROUND:
+    if len(rows) < 3 * second or present.sum() <= AROUND:
         return detached, attached
-    seconds = rows[: pieces * second].reshape(pieces, second, n)
-    seconds = seconds / np.maximum(np.linalg.norm(seconds, axis=1, keepdims=True), 1e-100)
-    # The median over seconds passes over blinks and short bursts.
-    correlation = np.sort(seconds.swapaxes(1, 2) @ seconds, axis=0)[pieces // 2]
-    correlation *= np.outer(present, present) & ~np.eye(n, dtype=bool)
+    correlation = _correlation(whitened, present, second)
     best = np.abs(correlation).max(axis=1)
     attached = present & (best > 0.65)
     if np.median(best[present]) < 0.7:  # a sparse montage, in which no electrode has a witness
         return detached, attached
     for i in np.flatnonzero(present & ~attached):
         around = order[i][(present & placed)[order[i]]][:AROUND]
+        odd = np.nan
         if placed[i] and len(around) == AROUND:
             among = np.median(correlation[np.ix_(around, around)][np.triu_indices(AROUND, 1)])
             odd = (1 - best[i]) / max(1 - among, 1e-9)
-            detached[i], attached[i] = best[i] < 0.55 and odd > 2.1, odd < 1.4 and best[i] > 0.3
-        else:
-            detached[i], attached[i] = best[i] < 0.15, best[i] > 0.3
+        # Muscle hides an electrode's likeness only in the whitened signal.
+        alone = best[i] < 0.25 and np.abs(_correlation(rows, present, second)[i]).max() < 0.35
+        detached[i] = alone or (best[i] < 0.55 and odd > 2.1)
+        attached[i] = best[i] > 0.3 and not odd > 1.4
     return detached & (3 * detached.sum() <= n), attached
+
+
+def _correlation(rows: Floats, present: Flags, second: int) -> Floats:
+    """The median over seconds, which passes over blinks and short bursts. Its diagonal is 0."""
+    n, pieces = rows.shape[1], len(rows) // second
+    seconds = rows[: pieces * second].reshape(pieces, second, n)
+    products = seconds.swapaxes(1, 2) @ seconds
+    sizes = np.sqrt(products.diagonal(axis1=1, axis2=2)) + 1e-100
+    correlation = np.sort(products / sizes[:, None] / sizes[..., None], axis=0)[pieces // 2]
+    return correlation * (np.outer(present, present) & ~np.eye(n, dtype=bool))
 
 
 def bridges(rows: Floats, present: Flags, before: Integers) -> Integers:

@@ -45,7 +45,8 @@ LONGEST_HOLD = 8 * SECOND
 _CASE = np.dtype(
     [
         ("strikes", np.int64),  # ticks in a row with a suspicion
-        ("calm", np.int64),  # ticks in a row without
+        ("convicted_for", np.int64),
+        ("calm", np.int64),  # ticks in a row without a sign of failing
         ("hold", np.int64),  # how many of those end a verdict
         ("wary_for", np.int64),  # ticks until the unrest around it is forgotten
         ("quality", np.float64),
@@ -53,18 +54,21 @@ _CASE = np.dtype(
     align=True,
 )
 _COURT = np.dtype(
-    [("disturbed_for", np.int64), ("new_model", np.bool_), ("shortest_hold", np.int64)], align=True
+    [("disturbed_for", np.int64), ("new_model", np.bool_), ("lingering", np.float64)], align=True
 )
 _SURPRISE, _POWER, _ROUGHNESS = range(3)
 
 
 class Judge:
-    def __init__(self, window: Window, rate: float, hold_s: float, flat_by_design: Flags) -> None:
+    def __init__(
+        self, window: Window, rate: float, lingering_s: float, flat_by_design: Flags
+    ) -> None:
+        """`lingering_s` is how much longer than ours the user's filter takes to decay by 1/e."""
         n = len(window.columns)
         self._window, self._evidence = window, Evidence.of(window)
         self._cases, self._court = np.zeros(n, _CASE), np.zeros(1, _COURT)
         self._cases["quality"] = np.nan
-        self._court["shortest_hold"] = round(hold_s * SECOND)
+        self._court["lingering"] = lingering_s * SECOND
         self.verdicts = np.zeros(n, np.uint8)
         self._constants = (
             2 * np.cos(2 * np.pi * np.array([50, 60]) / rate),
@@ -218,7 +222,13 @@ def _hear(
             if not convicted and gravity > gravest:
                 accused, gravest = i, gravity
                 charge = _charge(window, evidence, i, usual_roughness, mains)
-        _keep_record(case, sign, gravity > 0, convicted, state["shortest_hold"])
+            elif gravity and case["convicted_for"] == TICKS and verdicts[i] == Fault.DETACHED:
+                # Now that the fault fills the window, it may show what kind it is.
+                verdicts[i] = _charge(window, evidence, i, usual_roughness, mains)
+        _keep_record(case, sign, gravity > 0, convicted)
+        if gravity and state["lingering"] and sign["present"]:
+            nepers = 0.5 * np.log(min(max(loudness(evidence, i), 1), 1e10)) + 1.5
+            case["hold"] = max(case["hold"], SECOND + int(state["lingering"] * nepers))
         if convicted and case["calm"] >= case["hold"]:
             verdicts[i] = Fault.NONE
 
@@ -300,19 +310,18 @@ def _charge(
 
 @kernel
 def _stillness(window: Window, evidence: Evidence, i: int) -> Fault:
-    """An electrode that leapt to its constant value, or began far out, is at the amplifier's limit."""
+    """One that leapt to its constant value, or began far out, is at the amplifier's limit."""
     began_there = window.constant_for[i] == window.present_for[i] and abs(window.value[i]) > RAIL_UV
     leapt = evidence.signs[i]["present"] and loudness(evidence, i) > 4 * DEAFENING
     return Fault.RAILED if began_there or leapt else Fault.FLAT
 
 
 @kernel
-def _keep_record(
-    case: np.void, sign: np.void, failing: bool, convicted: bool, shortest: int
-) -> None:
+def _keep_record(case: np.void, sign: np.void, failing: bool, convicted: bool) -> None:
     if failing and not convicted:  # one that fails again soon must prove itself for longer
         soon = case["calm"] < case["hold"] + 3 * SECOND and case["calm"] > 0
-        case["hold"] = max(shortest, min(2 * case["hold"], LONGEST_HOLD) if soon else 0)
+        case["hold"] = max(SECOND, min(2 * case["hold"], LONGEST_HOLD) if soon else 0)
+    case["convicted_for"] = case["convicted_for"] + 1 if convicted else 0
     case["calm"] = 0 if failing else case["calm"] + 1
     if sign["expected"] and sign["present"]:
         confirmed = max(0.0, 1 - sign["unexplained"])

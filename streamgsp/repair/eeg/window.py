@@ -47,8 +47,12 @@ class Window(NamedTuple):
             rows * stride,
             np.zeros((n, TICKS * rows)),
             np.zeros((TICKS, 5, n)),
-            *(np.zeros(n) for _ in range(4)),
-            *(np.zeros(n, np.int64) for _ in range(2)),
+            value=np.zeros(n),
+            step=np.zeros(n),
+            step_before=np.zeros(n),
+            row_before=np.zeros(n),
+            constant_for=np.zeros(n, np.int64),
+            present_for=np.zeros(n, np.int64),
         )
 
 
