@@ -7,22 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from streamgsp.description import Description
-from streamgsp.schema import Section, read_yaml
-
-
-def _beside_the_config(path: str, info: ValidationInfo) -> str:
-    folder = (info.context or {}).get("folder", Path())
-    if not path or not path.isprintable():
-        raise ValueError(f"{path!r} is no path. Name a file, with any backslash in single quotes")
-    try:
-        return str(folder / Path(path).expanduser())
-    except RuntimeError:
-        raise ValueError(f"{path!r} names no known user's home. Give the whole path") from None
+from streamgsp.schema import Section, beside_the_config, read_yaml
+from streamgsp.server_config import ServerConfig
 
 
 def _name_or_file(value: str, info: ValidationInfo) -> str:
     is_file = Path(value).suffix[1:2].isalpha()  # GSN-HydroCel-64_1.0 is a name
-    return _beside_the_config(value, info) if is_file else value
+    return beside_the_config(value, info) if is_file else value
 
 
 def _none_is_empty(given: object) -> object:
@@ -37,7 +28,6 @@ def _ascending(band: tuple[float, float]) -> tuple[float, float]:
 
 type Positive = Annotated[float, Field(gt=0)]
 type NonNegative = Annotated[float, Field(ge=0)]
-type Port = Annotated[int, Field(ge=0, le=65535)]
 type Labels = Annotated[tuple[str, ...], Field(min_length=1)]
 
 
@@ -55,7 +45,7 @@ class GraphConfig(Section):
     method: Literal["log_degree", "fgl3sr"] = "log_degree"
     edges: Literal["plug_in_gait"] | tuple[tuple[str, str], ...] | None = None
     """The first graph, in place of the one from geometry."""
-    file: Annotated[str, AfterValidator(_beside_the_config)] | None = None
+    file: Annotated[str, AfterValidator(beside_the_config)] | None = None
     """A saved graph to start from."""
     frozen: bool = False
     memory: Annotated[float, Field(ge=5)] = 60.0
@@ -144,11 +134,6 @@ class StreamConfig(Processing):
             and self.source_id in (None, description.source_id)
             and (self.host is None or self.host.lower() == description.host.lower())
         )
-
-
-class ServerConfig(Section):
-    port: Port = 8000
-    zmq_port: Port = 5556
 
 
 class Config(Processing):

@@ -2,15 +2,17 @@
 
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
 from pydantic_core import ErrorDetails
 
 from streamgsp.errors import InputError, suggest
 
 MAX_FILE_BYTES = 1_000_000
+MAX_VALUES = 50_000
+MAX_DEPTH = 32
 _LISTS = {
     "band": "a low and a high edge, such as [0.5, 40]",
     "edges": "written in pairs, such as `edges: [[Fz, Cz], [Cz, Pz]]`",
@@ -37,7 +39,7 @@ class Section(BaseModel):
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
                 raise ValueError(
-                    f"{key!r} is not a key here. {suggest(str(key), cls.model_fields)}"
+                    f"{key!r:.60} is not a key here. {suggest(str(key), cls.model_fields)}"
                 )
         return given
 
@@ -47,6 +49,16 @@ class Section(BaseModel):
             return cls.model_validate(given, context=context)
         except ValidationError as error:
             raise InputError(f"{where}: {explain(error.errors())}") from None
+
+
+def beside_the_config(path: str, info: ValidationInfo) -> str:
+    folder = (info.context or {}).get("folder", Path())
+    if not path or not path.isprintable():
+        raise ValueError(f"{path!r} is no path. Name a file, with any backslash in single quotes")
+    try:
+        return str(folder / Path(path).expanduser())
+    except RuntimeError:
+        raise ValueError(f"{path!r} names no known user's home. Give the whole path") from None
 
 
 def explain(errors: list[ErrorDetails]) -> str:
@@ -92,7 +104,59 @@ def _wish(error: ErrorDetails, key: str) -> str:
     return error["msg"].removeprefix("Input should be ")
 
 
-class _Loader(yaml.SafeLoader):
+class _Extent(NamedTuple):
+    """Of a node, with its aliases written out."""
+
+    values: int
+    characters: int
+    depth: int
+
+
+class _TooLarge(yaml.MarkedYAMLError):
+    pass
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Measures as it reads: through aliases, ten lines can stand for a billion values."""
+
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        self._extents: dict[yaml.Node | None, _Extent] = {}
+        self._values = self._characters = self._depth = self._deepest = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        if self.check_event(yaml.AliasEvent):
+            node = super().compose_node(parent, index)
+            self._count(self._extents.get(node) or self._refuse("an alias lies within itself"))
+            return node
+        values, characters, deepest = self._values, self._characters, self._deepest
+        self._deepest = 0
+        self._count(_Extent(1, 0, 1))
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if isinstance(node, yaml.ScalarNode):
+            self._count(_Extent(0, len(node.value), 0))
+        self._extents[node] = _Extent(
+            self._values - values, self._characters - characters, self._deepest - self._depth
+        )
+        self._deepest = max(self._deepest, deepest)
+        return node
+
+    def _count(self, extent: _Extent) -> None:
+        self._values += extent.values
+        self._characters += extent.characters
+        self._deepest = max(self._deepest, self._depth + extent.depth)
+        if self._deepest > MAX_DEPTH:
+            self._refuse(f"it is nested more than {MAX_DEPTH} deep")
+        if self._values > MAX_VALUES or self._characters > MAX_FILE_BYTES:
+            self._refuse(f"with aliases written out, it is over {MAX_VALUES} values or 1 MB")
+
+    def _refuse(self, problem: str) -> NoReturn:
+        raise _TooLarge(problem=f"line {self.line + 1}: {problem}")
+
+
+class _Loader(_BoundedLoader):
     """Reads scalars as text, for the schema to convert, and refuses a key given twice.
 
     YAML's own guesses would turn the source id 0123 into 83 and the marker ON into true.
@@ -120,11 +184,15 @@ class _Loader(yaml.SafeLoader):
 
 def read_yaml(path: Path) -> object:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)  # a pipe or a device states no size
+        if len(content) > MAX_FILE_BYTES:
             raise InputError(f"{path} is over 1 MB, too large for a configuration. Check the path.")
-        return yaml.load(path.read_bytes(), _Loader)
+        return yaml.load(content, _Loader)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except _TooLarge as error:
+        raise InputError(f"{path}, {error.problem}. Simplify it, or check the path.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = ", ".join(filter(None, (error.context, error.problem)))
@@ -132,5 +200,5 @@ def read_yaml(path: Path) -> object:
             f"{path}, line {line}: {problem}. Give each key once, indent with spaces, close "
             "each bracket, and put single quotes around text with a colon or a backslash."
         ) from None
-    except yaml.YAMLError, RecursionError:
+    except yaml.YAMLError:
         raise InputError(f"{path} is not YAML text. Check the path, or save it as UTF-8.") from None
