@@ -1,11 +1,13 @@
 """Reads a service's results over ZeroMQ."""
 
 import time
+from pathlib import Path
 from typing import Any, Self
 
 import zmq
 
 from streamgsp.errors import InputError
+from streamgsp.io.keys import read_key_pair, read_public_key
 from streamgsp.io.wire import topic_frame, unpack
 
 
@@ -15,21 +17,34 @@ def subscribe(
     topic: str | list[str] | None = None,
     *,
     timeout: float | None = None,
+    keys: str | Path | None = None,
 ) -> Subscription:
     """Iterate over messages, as dicts with NumPy arrays. By default, over all of them.
 
     The service may start later, or restart. With a `timeout`, that many seconds of silence
-    raise TimeoutError.
+    raise TimeoutError. `keys` is a folder with `server.key` and `client.key_secret`.
     """
-    return Subscription(address, stream, [topic] if isinstance(topic, str) else topic, timeout)
+    topics = [topic] if isinstance(topic, str) else topic
+    return Subscription(address, stream, topics, timeout, Path(keys).expanduser() if keys else None)
 
 
 class Subscription:
     def __init__(
-        self, address: str, stream: str | None, topics: list[str] | None, timeout: float | None
+        self,
+        address: str,
+        stream: str | None,
+        topics: list[str] | None,
+        timeout: float | None,
+        keys: Path | None,
     ) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
         self._socket.set(zmq.LINGER, 0)
+        self._socket.ipv6 = "[" in address
+        _notice_dead_links(self._socket)
+        if keys:
+            self._socket.curve_serverkey = read_public_key(keys / "server.key")
+            pair = read_key_pair(keys / "client.key_secret")
+            self._socket.curve_publickey, self._socket.curve_secretkey = pair
         self._timeout = timeout
         self._endings = tuple(topic_frame("", topic) for topic in topics or ()) or b""
         for prefix in [topic_frame(stream, t) for t in topics or [""]] if stream else [b""]:
@@ -50,7 +65,9 @@ class Subscription:
             if deadline is not None:
                 left_s = deadline - time.monotonic()
                 if left_s < 0 or not self._socket.poll(round(1000 * left_s)):
-                    raise TimeoutError("No message came. Check the names in /api/streams.")
+                    raise TimeoutError(
+                        "No message came. Check the names in /api/streams, and `keys`."
+                    )
             topic, payload = self._socket.recv_multipart()
             if topic.endswith(self._endings):
                 return unpack(payload)
@@ -65,3 +82,13 @@ class Subscription:
         self.close()
 
     __del__ = close
+
+
+def _notice_dead_links(socket: zmq.Socket[bytes]) -> None:
+    """A subscriber never sends, so it would wait for ever on a connection that has died.
+
+    TCP's probes go on while the caller is slow to read, which ZeroMQ's heartbeats do not.
+    """
+    socket.tcp_keepalive = 1
+    socket.tcp_keepalive_idle, socket.tcp_keepalive_intvl, socket.tcp_keepalive_cnt = 2, 1, 3
+    socket.connect_timeout = 2000

@@ -136,9 +136,28 @@ class StreamConfig(Processing):
         )
 
 
+class RecordConfig(Section):
+    folder: Annotated[str, AfterValidator(beside_the_config)] = "recordings"
+    """For recordings, and for what was learned of each participant."""
+    at_start: bool = False
+    """Record from the first sample, without waiting for a command."""
+
+
+class Case(Section):
+    """One person's visit."""
+
+    participant: Annotated[str, Field(max_length=64)] = ""
+    """A code, not a name: it goes into file names."""
+    visit: Annotated[str, Field(max_length=32)] = ""
+    load: bool = False
+    """Start from what was saved of this participant."""
+
+
 class Config(Processing):
     streams: Annotated[tuple[StreamConfig, ...], BeforeValidator(_none_is_empty)] = ()
     server: ServerConfig = ServerConfig()
+    record: RecordConfig = RecordConfig()
+    case: Case = Case()
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -158,6 +177,14 @@ class Config(Processing):
             named = [entry for entry in self.streams if name in (entry.name, entry.alias)]
             entries += named or [general.model_copy(update={"name": name})]
         return self.model_copy(update={"streams": tuple(entries)}) if names else self
+
+    def updated(self, **sections: dict[str, Any]) -> Self:
+        """With these keys of these sections changed. None leaves a key as it is."""
+        changed = {}
+        for name, given in sections.items():
+            section, keys = getattr(self, name), {k: v for k, v in given.items() if v is not None}
+            changed[name] = section.parse(section.model_dump() | keys, where=name)
+        return self.model_copy(update=changed)
 
     def entry_named(self, name: str) -> StreamConfig | None:
         return next((entry for entry in self.streams if name in (entry.name, entry.alias)), None)

@@ -46,10 +46,10 @@ class ServerConfig(Section):
 
     def check(self) -> None:
         """Apart from validation, since the file and the options may each give a part."""
-        if not self.is_loopback and not self.keys:
+        if (self.names or not self.is_loopback) and not self.keys:
             raise InputError(
-                f"Serving {self.host} lets other machines in, so it needs keys. Make them with "
-                "`streamgsp keys DIR`, and add `--keys DIR`."
+                f"Serving {', '.join(self.names) or self.host} lets other machines in, so it needs "
+                "keys. Make them with `streamgsp keys DIR`, and add `--keys DIR`."
             )
         if self.certificate_key and not self.certificate:
             raise InputError("The certificate's key is given alone. Add `--certificate FILE`.")

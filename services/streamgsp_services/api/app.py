@@ -16,13 +16,16 @@ from streamgsp.io.wire import pack_json
 from streamgsp.schema import explain
 from streamgsp_services.api import health
 from streamgsp_services.api.backend import Backend
-from streamgsp_services.api.guard import Guard
+from streamgsp_services.api.body_limits import BodyLimits
 from streamgsp_services.api.relay import Relay
+from streamgsp_services.api.session import session_routes
 from streamgsp_services.api.sockets import serve_client
 
 STATIC = Path(__file__).with_name("static")
 PAGE_POLICY = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
+    )
 }
 
 
@@ -50,7 +53,8 @@ def _explain_body(errors: list[Any]) -> str:
 def create_app(backend: Backend, relay: Relay) -> FastAPI:
     # FastAPI's own pages of documentation would fetch scripts from the internet.
     app = FastAPI(title="streamgsp", version=version("streamgsp"), docs_url=None, redoc_url=None)
-    app.add_middleware(Guard)
+    app.add_middleware(BodyLimits)
+    app.include_router(session_routes(backend))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.exception_handler(RequestValidationError)

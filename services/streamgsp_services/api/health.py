@@ -26,15 +26,18 @@ GAUGES = {
 
 def problems(overview: Overview) -> list[str]:
     """Why the service is not healthy. Waiting for a first stream is no problem."""
-    return [
+    found = [
         f"Stream {stream['name']!r} is {stream['state']}. {stream['reason'] or ''}".strip()
         for stream in overview["streams"]
-        if stream["state"] not in ("running", "listed")
-    ] + [
-        f"Process {process['process']!r} is down."
-        for process in overview["processes"]
-        if not process["alive"]
+        if stream["state"] not in ("running", "listed", "recorded")
     ]
+    found += [f"Process {p['process']!r} is down." for p in overview["processes"] if not p["alive"]]
+    session = overview["session"]
+    if session["error"]:
+        found.append(f"Recording fails: {session['error']}.")
+    if session["samples_lost"]:
+        found.append(f"{session['samples_lost']} samples are missing from the recording.")
+    return found
 
 
 class _Snapshot(Collector):
@@ -58,6 +61,10 @@ class _Snapshot(Collector):
         for process in self._overview["processes"]:
             restarts.add_metric([process["process"]], process["restarts"])
         yield restarts
+        session = self._overview["session"]
+        working = session["recording"] and not session["error"]
+        yield GaugeMetricFamily("streamgsp_recording", "1 while it is being written", working)
+        yield GaugeMetricFamily("streamgsp_recording_bytes", "The file's size", session["bytes"])
         yield GaugeMetricFamily("streamgsp_websocket_clients", "Open WebSockets", self._clients)
 
 

@@ -1,7 +1,6 @@
 """From ZeroMQ to WebSocket clients. Messages are joined, and encoded once for all of them."""
 
 import asyncio
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,43 +10,20 @@ import numpy as np
 import zmq
 import zmq.asyncio
 
-from streamgsp.io.wire import pack, pack_json, topic_frame, unpack
+from streamgsp.io.wire import topic_frame, unpack
+from streamgsp_services.api.connection import Connection, framed
+from streamgsp_services.api.proxy import RESULTS
 
-RESULTS = "inproc://results"
 JOIN_S = 1 / 29
 """Leaves room under 30 messages a second for those cut at a gap or a model change."""
 AT_ONCE = ("events", "feedback")
-QUEUE = 256
 
 type Message = dict[str, Any]
 
 
-class Client:
-    """A queue of its own, which drops the oldest, so that a slow client harms no other."""
-
-    def __init__(self, binary: bool) -> None:
-        self.binary = binary
-        self._queue: deque[bytes | str] = deque(maxlen=QUEUE)
-        self._filled = asyncio.Event()
-
-    def put(self, encoded: bytes | str) -> None:
-        self._queue.append(encoded)
-        self._filled.set()
-
-    async def get(self) -> bytes | str:
-        while not self._queue:
-            self._filled.clear()
-            await self._filled.wait()
-        return self._queue.popleft()
-
-
-def encode(message: Message, binary: bool) -> bytes | str:
-    return pack(message) if binary else pack_json(message).decode()
-
-
 @dataclass
 class _Topic:
-    clients: set[Client] = field(default_factory=set)
+    clients: set[Connection] = field(default_factory=set)
     seq: int = 0
 
 
@@ -64,7 +40,7 @@ class Relay:
         self.clients = 0
 
     @contextmanager
-    def attached(self, client: Client, stream: str, topics: set[str]) -> Iterator[None]:
+    def attached(self, client: Connection, stream: str, topics: set[str]) -> Iterator[None]:
         sockets = {
             topic_frame(stream, topic): self._prompt if topic in AT_ONCE else self._joined
             for topic in topics
@@ -113,9 +89,9 @@ class Relay:
         if topic := self._topics.get(frame):
             message["seq"], topic.seq = topic.seq, topic.seq + 1
             formats = {client.binary for client in topic.clients}
-            encoded = {binary: encode(message, binary) for binary in formats}
+            frames = {binary: framed(message, binary) for binary in formats}
             for client in topic.clients:
-                client.put(encoded[client.binary])
+                client.post(frames[client.binary])
 
 
 def join(messages: list[Message]) -> Iterator[Message]:

@@ -1,40 +1,56 @@
 """Opens the ports, and runs the ZeroMQ proxy and the web server."""
 
 import asyncio
+import errno
 import os
 import socket
-import threading
+import ssl
+import sys
+from pathlib import Path
 
 import uvicorn
 import zmq
 
 from streamgsp.errors import InputError
+from streamgsp.io.keys import read_token
+from streamgsp.server_config import ServerConfig
 from streamgsp_services.api.app import create_app
 from streamgsp_services.api.backend import Backend
-from streamgsp_services.api.relay import RESULTS, Relay
+from streamgsp_services.api.connection import Connection
+from streamgsp_services.api.guard import Guard
+from streamgsp_services.api.proxy import start_proxy
+from streamgsp_services.api.relay import Relay
 from streamgsp_services.jobs import ApiJob
 from streamgsp_services.link import SUPERVISOR
 
-HOST = "127.0.0.1"
+SEND_BUFFER_BYTES = 2**18
+"""Left to itself, the kernel holds 4 MB of stale results for each stalled client."""
+OPEN_FILES = 1024
 
 
 def main(job: ApiJob) -> None:
+    _allow_open_files()
     # zmq.asyncio cannot run on the loop that Windows gets by default.
     asyncio.run(_serve(job), loop_factory=asyncio.SelectorEventLoop)
 
 
 async def _serve(job: ApiJob) -> None:
-    backend = Backend(job.hub)
+    backend, server = Backend(job.hub), ServerConfig.model_validate(job.server)
     try:
-        listener = _listen(job.server["port"])
-        zmq_port, results_port = _start_proxy(job.server["zmq_port"])
+        server.check()
+        token = read_token(Path(server.keys)) if server.keys else None
+        tls = _tls(server.certificate, server.certificate_key) if server.certificate else None
+        listener = _listen(server)
+        zmq_port, results_port = _start_proxy(server)
     except InputError as error:
         await backend.tell(SUPERVISOR, "failed", reason=str(error))
         await asyncio.sleep(1)  # for the supervisor to hear it before it sees the exit
         return
     relay = Relay()
     settings = uvicorn.Config(
-        create_app(backend, relay),
+        Guard(create_app(backend, relay), server, token),
+        ssl_context_factory=(lambda *_: tls) if tls else None,
+        ws=Connection,
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -54,33 +70,54 @@ async def _serve(job: ApiJob) -> None:
             helper.cancel()
 
 
-def _listen(port: int) -> socket.socket:
+def _allow_open_files() -> None:
+    """macOS starts at 256, fewer than the clients that are let in."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < OPEN_FILES <= hard:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, hard))
+
+
+def _tls(certificate: str, key: str | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
-        listener = socket.create_server((HOST, port), backlog=1024)
+        context.load_cert_chain(certificate, key, password="")  # nobody is there to be asked
+    except OSError:
+        raise InputError(
+            f"Cannot use the certificate {certificate} with the key in {key or 'that file'}. Give "
+            "a PEM file to --certificate, and its key, with no password, to --certificate-key."
+        ) from None
+    return context
+
+
+def _listen(server: ServerConfig) -> socket.socket:
+    family = socket.AF_INET6 if ":" in server.host else socket.AF_INET
+    try:
+        listener = socket.create_server((server.host, server.port), family=family, backlog=1024)
     except OSError as error:
-        raise _cannot_listen("HTTP", port, error.errno, "--port") from None
+        raise _cannot_listen("HTTP", server.host, server.port, error.errno, "--port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
     return listener
 
 
-def _start_proxy(port: int) -> tuple[int, int]:
-    """Returns the ports for subscribers and for workers. No result passes through Python."""
-    context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
-    workers, subscribers = context.socket(zmq.XSUB), context.socket(zmq.XPUB)
-    subscribers.maxmsgsize = 2**12  # they send nothing but subscriptions
+def _start_proxy(server: ServerConfig) -> tuple[int, int]:
     try:
-        subscribers.bind(f"tcp://{HOST}:{port}")
+        return start_proxy(server)
     except zmq.ZMQError as error:
-        raise _cannot_listen("ZeroMQ", port, error.errno, "--zmq-port") from None
-    port = int(subscribers.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
-    subscribers.bind(RESULTS)
-    results_port = workers.bind_to_random_port(f"tcp://{HOST}")
-    threading.Thread(target=zmq.proxy, args=(workers, subscribers), daemon=True).start()
-    return port, results_port
+        raise _cannot_listen(
+            "ZeroMQ", server.host, server.zmq_port, error.errno, "--zmq-port"
+        ) from None
 
 
-def _cannot_listen(protocol: str, port: int, errno: int | None, option: str) -> InputError:
+def _cannot_listen(
+    protocol: str, host: str, port: int, code: int | None, option: str
+) -> InputError:
+    if code in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
+        return InputError(f"This machine has no address {host}. Give --host one that it has.")
     return InputError(
-        f"Cannot serve {protocol} on port {port}: {os.strerror(errno or 0)}. "
+        f"Cannot serve {protocol} on port {port}: {os.strerror(code or 0)}. "
         f"Stop the program that has it, or choose another with {option}."
     )

@@ -9,6 +9,8 @@ import typer
 from typer import Argument, Option
 
 from streamgsp.errors import InputError
+from streamgsp_services.cli.case import Load, Visit, case
+from streamgsp_services.cli.keys import keys
 from streamgsp_services.cli.sources import Kind, replay, simulate
 from streamgsp_services.logs import printable, start_logging
 
@@ -61,11 +63,27 @@ def demo(
 def run(
     config: ConfigFile = None,
     stream: Annotated[list[str] | None, Option(help="Take this stream. May be repeated.")] = None,
+    record: Annotated[Path | None, Option(help="Record into this folder.", metavar="DIR")] = None,
+    participant: Annotated[str | None, Option(help="The first case's code.")] = None,
+    visit: Visit = None,
+    load: Load = False,
     port: Port = None,
     zmq_port: ZmqPort = None,
+    host: Annotated[str | None, Option(help="The address to serve.  [default: 127.0.0.1]")] = None,
+    keys: Annotated[Path | None, Option(help="Made by `streamgsp keys`.", metavar="DIR")] = None,
+    certificate: Annotated[Path | None, Option(help="For TLS, in PEM.")] = None,
+    certificate_key: Annotated[Path | None, Option(help="The certificate's key.")] = None,
 ) -> None:
     """Run the service. With no selection, it takes this machine's EEG and motion streams."""
     settings = _config(config).selecting(stream or [])
+    server = settings.server.overridden(
+        host=host, keys=keys, certificate=certificate, certificate_key=certificate_key
+    )
+    server.check()
+    settings = settings.model_copy(update={"server": server}).updated(
+        record={"folder": str(record), "at_start": True} if record else {},
+        case={"participant": participant, "visit": visit, "load": load or None},
+    )
     from streamgsp_services.cli.serve import serve
 
     serve(settings, port, zmq_port)
@@ -80,6 +98,8 @@ def streams(config: ConfigFile = None) -> None:
     list_streams(settings)
 
 
+app.command()(case)
+app.command()(keys)
 app.command()(simulate)
 app.command()(replay)
 

@@ -1,10 +1,12 @@
 """`streamgsp run` and `streamgsp demo`."""
 
+from functools import partial
 from secrets import token_hex
 
 from streamgsp.config import Config
 from streamgsp.graph import Graph
 from streamgsp.layout.montage import load_montage
+from streamgsp.server_config import ServerConfig
 from streamgsp_services.jobs import SimulatorJob
 from streamgsp_services.supervisor import Supervisor
 
@@ -13,9 +15,9 @@ def serve(
     config: Config, port: int | None, zmq_port: int | None, simulator: SimulatorJob | None = None
 ) -> None:
     _check_files(config)
-    given = {"port": port, "zmq_port": zmq_port}
-    server = config.server.model_copy(update={k: v for k, v in given.items() if v is not None})
-    Supervisor(config.model_copy(update={"server": server}), _announce, simulator).run()
+    server = config.server.overridden(port=port, zmq_port=zmq_port)
+    announce = partial(_announce, server)
+    Supervisor(config.model_copy(update={"server": server}), announce, simulator).run()
 
 
 def serve_demo(kind: str, port: int | None, zmq_port: int | None) -> None:
@@ -35,7 +37,8 @@ def _check_files(config: Config) -> None:
             load_montage(entry.montage)
 
 
-def _announce(port: int, zmq_port: int) -> None:
-    print(f"Dashboard: http://127.0.0.1:{port}/")
-    print(f"ZeroMQ:    tcp://127.0.0.1:{zmq_port}")
+def _announce(server: ServerConfig, port: int, zmq_port: int) -> None:
+    page, results = server.addresses(port, zmq_port)
+    print(f"Dashboard: {page}")
+    print(f"ZeroMQ:    {results}")
     print("Ctrl-C stops the service.", flush=True)

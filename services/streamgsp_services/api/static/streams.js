@@ -2,6 +2,7 @@
 
 const rows = document.querySelector("tbody");
 const status = document.querySelector("[role=status]");
+const form = document.querySelector("form");
 
 function row(stream) {
   const element = document.createElement("tr");
@@ -20,12 +21,28 @@ function row(stream) {
   return element;
 }
 
+// The tab keeps the token. Unlike a cookie, it never goes to another port of this host.
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  sessionStorage.setItem("token", form.elements.token.value.trim());
+  form.reset();
+});
+
 async function refresh() {
+  const token = sessionStorage.getItem("token");
   try {
-    const response = await fetch("/api/streams", { signal: AbortSignal.timeout(2000) });
-    const streams = await response.json();
+    const response = await fetch("/api/streams", {
+      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      signal: AbortSignal.timeout(2000),
+    });
+    form.hidden = response.status !== 401;
+    const streams = form.hidden ? await response.json() : [];
     rows.replaceChildren(...streams.map(row));
-    status.textContent = streams.length ? "" : "No LSL stream is in reach yet.";
+    if (form.hidden) {
+      status.textContent = streams.length ? "" : "No LSL stream is in reach yet.";
+    } else {
+      status.textContent = token ? "That token is wrong." : "Enter the text of the file “token”.";
+    }
   } catch {
     rows.replaceChildren();
     status.textContent = "The service does not answer.";
