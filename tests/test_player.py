@@ -4,12 +4,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future
+from dataclasses import replace
 from threading import Thread
 from uuid import uuid4
 
 import numpy as np
 import pylsl
 import pytest
+from msgspec import structs
 from numpy.testing import assert_allclose, assert_array_equal
 
 from streamgsp.description import Channel, Description
@@ -31,12 +33,12 @@ def counter(events=(), blocks=lambda: [COUNTER]):
     return Recording(description, blocks, len(COUNTER), events)
 
 
-def start(recording, **options):
+def start(*recordings, **options):
     ending = Future()
 
     def run():
         try:
-            ending.set_result(play(recording, wait=True, **options))
+            ending.set_result(play(*recordings, wait=True, **options))
         except Exception as error:
             ending.set_exception(error)
 
@@ -144,3 +146,25 @@ def test_unusable_speed_is_refused(speed):
 def test_empty_name_is_refused():
     with pytest.raises(InputError, match="name is empty"):
         play(counter(), name="")
+
+
+def test_streams_of_a_file_go_out_in_step_and_a_changed_source_returns_under_its_name():
+    amp = replace(counter(), stamps=50 + np.arange(200) / RATE)
+    name = amp.description.name
+    faster = structs.replace(amp.description, rate=2 * RATE)
+    again = replace(amp, description=faster, stamps=51 + np.arange(200) / faster.rate)
+    cues = Description(f"{name}-cues", "Markers", 0.0, (Channel(),), "string")
+    ending = start(
+        amp, again, Recording(cues, lambda: [np.array([["go"]])], 1, (), amp.stamps[7:8])
+    )
+
+    cue_inlet = connect(cues.name)
+    _, stamps, _ = receive(connect(name), 200)
+    texts, cue_stamps, _ = receive(cue_inlet, 1)
+    assert pylsl.resolve_bypred(f"name='{name}' and nominal_srate={2 * RATE:g}", timeout=10)
+    values, later_stamps, _ = receive(connect(name), 200)
+
+    assert (texts[0], cue_stamps[0]) == ("go", stamps[7])
+    assert_array_equal(values, COUNTER[:, 0])
+    assert later_stamps[0] - stamps[0] == pytest.approx(1)
+    ending.result(timeout=5)

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from streamgsp.config import Config
+from streamgsp.description import Description
 from streamgsp.errors import InputError
 from streamgsp.graph import Graph
-from streamgsp.io.files import open_recording
+from streamgsp.io.files import Hints, open_recording
 from streamgsp.pipeline import Pipeline
 from streamgsp.stages.learning import GraphLearning
 from streamgsp.stream import Stream
@@ -18,16 +19,18 @@ FOR_EVER_S = 1e12
 def learn_from_file(file: Path, out: Path, config: Config) -> None:
     """Run the live pipeline over the whole file, forgetting nothing."""
     _refuse_to_destroy(out)
-    recording = open_recording(file)
     # A file has no name on the network, so a sole entry is meant for it.
     sole = config.streams[0] if len(config.streams) == 1 else None
-    entry = config.entry_for(recording.description) or sole
+    entry = config.entry_for(Description(file.stem, "", 0.0, ())) or sole
+    recording = open_recording(file, Hints(entry.rate, kind=entry.kind) if entry else None)
+    entry = config.entry_for(recording.description) or entry
     stream = Stream.from_description(recording.description, entry)
     settings = config.narrowed(entry).model_dump()
     settings["graph"] |= {"frozen": False, "memory": FOR_EVER_S, "file": None}
     pipeline = Pipeline(stream, settings)
     for chunk in recording.chunks():
-        for _ in pipeline.blocks(chunk, None):
+        stamps = None if recording.stamps is None else recording.stamps[pipeline.index :]
+        for _ in pipeline.blocks(chunk, stamps):
             pass
     pipeline.fit_now(GraphLearning)
     seconds = pipeline.index / stream.rate
@@ -37,7 +40,7 @@ def learn_from_file(file: Path, out: Path, config: Config) -> None:
             "seconds in which the sensors differ from one another."
         )
     pipeline.graph.save(out)
-    for note in stream.notes:
+    for note in (*recording.notes, *stream.notes):
         print(printable(note))
     print(
         f"Saved a graph of {len(stream.sensors)} sensors, learned from {seconds:.0f} s, to {out}."

@@ -1,10 +1,11 @@
 """`streamgsp simulate` and `streamgsp replay`. They import when run, so that --help is quick."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from streamgsp.errors import InputError
 from streamgsp_services.logs import printable
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def simulate(
     import streamgsp_simulators
     from streamgsp_simulators.faults import with_faults
 
-    _send(with_faults(streamgsp_simulators.simulate(kind, seed), faults or [], seed), name, speed)
+    recording = with_faults(streamgsp_simulators.simulate(kind, seed), faults or [], seed)
+    _send([recording], name, speed)
 
 
 def replay(
@@ -35,24 +37,48 @@ def replay(
     speed: Speed = 1.0,
     loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
     wait: Annotated[bool, Option("--wait", help="Send nothing until there is a consumer.")] = False,
+    start: Annotated[float, Option(metavar="SECONDS", help="Begin this far in.")] = 0.0,
+    rate: Annotated[float | None, Option(help="In Hz, in place of the file's times.")] = None,
+    unit: Annotated[str | None, Option(help="Such as uV or mm, if the file has none.")] = None,
+    kind: Annotated[
+        Literal["eeg", "markers"] | None, Option(help="What the file holds, if it does not say.")
+    ] = None,
+    variable: Annotated[str | None, Option(help="The array to take from a .mat file.")] = None,
     faults: Faults = None,
 ) -> None:
     """Send a recording over LSL, as though it were happening now."""
-    from streamgsp.io.files import open_recording
+    from streamgsp.io.files import Hints, has_sensors, open_recordings
     from streamgsp_simulators.faults import with_faults
 
-    _send(with_faults(open_recording(file), faults or []), name, speed, loop=loop, wait=wait)
+    first, *others = open_recordings(file, Hints(rate, unit, kind, variable))
+    _require_length_unit(file, first)
+    for note in dict.fromkeys(note for each in (first, *others) for note in each.notes):
+        print(printable(note))
+    if not has_sensors(first):
+        print("No stream is EEG or motion capture. If the first one is, give --kind.")
+    recordings = [with_faults(first, faults or []), *others]
+    _send(recordings, name, speed, start_s=start, loop=loop, wait=wait)
 
 
-def _send(
-    recording: Recording, name: str | None, speed: float, *, loop: bool = False, wait: bool = False
-) -> None:
-    from streamgsp_simulators.player import play
+def _require_length_unit(file: Path, recording: Recording) -> None:
+    """A service assumes microvolts for EEG, but cannot use positions without a unit."""
+    from streamgsp.layout import kind_of
+    from streamgsp.layout.units import is_length
 
-    description = recording.description
-    print(
-        f"Sending '{printable(name or description.name)}': {len(description.channels)} channels "
-        f"at {description.rate:g} Hz. Ctrl-C stops it.",
-        flush=True,
-    )
-    play(recording, name=name, speed=speed, loop=loop, wait=wait)
+    channels = recording.description.channels
+    if kind_of(recording.description) == "markers" and not any(is_length(c.unit) for c in channels):
+        raise InputError(f"{file} names no known unit for its positions. Give --unit mm, cm or m.")
+
+
+def _send(recordings: list[Recording], name: str | None, speed: float, **options: Any) -> None:
+    from streamgsp_simulators.player import play, renamed
+
+    recordings = renamed(recordings, name)
+    for description in (each.description for each in recordings):
+        pace = f"at {description.rate:g} Hz" if description.rate else "at no fixed rate"
+        print(
+            f"Sending '{printable(description.name)}': {len(description.channels)} channels "
+            f"{pace}. Ctrl-C stops it.",
+            flush=True,
+        )
+    play(*recordings, speed=speed, **options)

@@ -1,27 +1,56 @@
-"""Recordings on disk: EEG through MNE, and motion capture in C3D."""
+"""Recordings on disk: XDF, EEG through MNE, C3D, MATLAB arrays and text."""
 
 import os
 from pathlib import Path
 
 from streamgsp.errors import InputError
-from streamgsp.io.files import c3d, eeg
+from streamgsp.io.files import c3d, eeg, matlab, text, xdf
+from streamgsp.io.files.hints import Hints
 from streamgsp.io.files.recording import Recording
+from streamgsp.layout import kind_of
+from streamgsp.layout.labels import listed
 
-__all__ = ["Recording", "open_recording"]
+__all__ = ["Hints", "Recording", "has_sensors", "open_recording", "open_recordings"]
 
-_READERS = dict.fromkeys(eeg.SUFFIXES, eeg.read) | {".c3d": c3d.read}
+_READERS = {
+    **dict.fromkeys(eeg.SUFFIXES, eeg.read),
+    **dict.fromkeys(text.SUFFIXES, text.read),
+    ".c3d": c3d.read,
+    ".mat": matlab.read,
+}
 _FOLDER_FORMATS = {".mff", ".mefd", ".ds"}
 # Parts of a recording that people open by mistake, and the part that leads to the others.
 _HEADERS = {".fdt": ".set", ".eeg": ".vhdr", ".vmrk": ".vhdr", ".dat": ".vhdr"}
 
 
-def open_recording(path: str | os.PathLike[str]) -> Recording:
-    """Open a file by its suffix. If it cannot be used, an `InputError` says why."""
-    path = Path(path)
+def open_recording(path: str | os.PathLike[str], hints: Hints | None = None) -> Recording:
+    """A file's first EEG or motion stream. If it cannot be used, an `InputError` says why."""
+    recordings = open_recordings(path, hints)
+    if not has_sensors(recordings[0]):
+        found = listed(f"{r.description.name!r} of type {r.description.type!r}" for r in recordings)
+        raise InputError(
+            f"{path} holds no EEG or motion capture, only {found}. If the first is one of them, "
+            "give --kind, or `kind` in a config."
+        )
+    return recordings[0]
+
+
+def has_sensors(recording: Recording) -> bool:
+    return kind_of(recording.description) in {"eeg", "markers"}
+
+
+def open_recordings(path: str | os.PathLike[str], hints: Hints | None = None) -> list[Recording]:
+    """Every stream of a file, with EEG and motion first and text last. `hints` are the first's."""
+    path, hints = Path(path), hints or Hints()
     suffix = ".fif.gz" if path.name.lower().endswith(".fif.gz") else path.suffix.lower()
     try:
         _check(path, suffix)
-        return _READERS[suffix](path, path.name[: -len(suffix)])
+        if suffix == ".xdf":
+            found = xdf.read(path)
+        else:
+            found = [_READERS[suffix](path, path.name[: -len(suffix)], hints)]
+        found.sort(key=lambda each: (not has_sensors(each), each.description.dtype == "string"))
+        return [hints.applied_to(found[0]), *found[1:]]
     except InputError as error:
         raise InputError(f"Cannot read {path}: {error}") from None
     except OSError as error:
@@ -42,9 +71,9 @@ def _check(path: Path, suffix: str) -> None:
         for sibling in map(path.with_suffix, (header, header.upper())):
             if sibling.exists():
                 raise InputError(f"It is only one part of a recording. Open {sibling.name}.")
-    if suffix not in _READERS:
+    if suffix not in (known := (".xdf", *_READERS)):
         cause = f"The suffix {suffix} names no supported format" if suffix else "It has no suffix"
-        raise InputError(f"{cause}. Use a file that ends in one of {', '.join(_READERS)}.")
+        raise InputError(f"{cause}. Use a file that ends in one of {', '.join(known)}.")
     if not size:
         raise InputError("It is empty. Copy or export it again.")
     path.open("rb").close()  # so that a lack of permission is not taken for damage

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from streamgsp.description import Channel, Description
+from streamgsp.description import Description
 from streamgsp.errors import InputError
 from streamgsp.io.files.c3d_layout import check_layout
 from streamgsp.io.files.damage import cut_short, malformed
-from streamgsp.io.files.recording import Recording
+from streamgsp.io.files.hints import Hints
+from streamgsp.io.files.recording import Recording, marker_channels
 
 # Biomechanical models store their results as points, and list their names under these.
 _MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
 _TRIAL = "import sys, ezc3d; ezc3d.c3d(sys.argv[1])"
 
 
-def read(path: Path, name: str) -> Recording:
+def read(path: Path, name: str, _: Hints) -> Recording:
     announced = check_layout(path)
     c3d = _load(path)
     points = c3d["data"]["points"][:3].T  # (frames, points, 3)
@@ -38,11 +39,6 @@ def read(path: Path, name: str) -> Recording:
     positions[~(positions.any(axis=2) & np.isfinite(positions).all(axis=2))] = np.nan
     samples = positions.reshape(len(positions), -1)
     unit = next(iter(_texts(group, "UNITS")), "")
-    channels = tuple(
-        Channel(f"{marker}_{axis}", f"Position{axis}", unit, marker)
-        for marker in markers
-        for axis in "XYZ"
-    )
     # Times count from the start of the capture, of which the file may be an excerpt.
     first = c3d["header"]["points"]["first_frame"]
     events = [
@@ -50,7 +46,7 @@ def read(path: Path, name: str) -> Recording:
         for seconds, text in sorted(_timed_events(c3d), key=lambda event: event[0])
         if np.isfinite(seconds) and 0 <= (index := round(seconds * rate) - first) < len(samples)
     ]
-    description = Description(name, "MoCap", rate, channels)
+    description = Description(name, "MoCap", rate, marker_channels(markers, unit))
     return Recording(description, lambda: [samples], len(samples), events)
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,12 +13,15 @@ from streamgsp.arrays import Floats
 from streamgsp.description import Channel, Description
 from streamgsp.errors import InputError
 from streamgsp.io.files.damage import cut_short, malformed
+from streamgsp.io.files.hints import Hints
 from streamgsp.io.files.recording import Recording
 
-# Without the formats that hold no EEG, and .txt, .mat and .bin, which mostly hold something else.
+# All that MNE reads and that can hold EEG. FieldTrip's .mat comes by way of `matlab`.
 SUFFIXES = (
     *(".edf", ".bdf", ".gdf", ".vhdr", ".ahdr", ".set", ".fif", ".fif.gz", ".nedf", ".eeg"),
     *(".cnt", ".mff", ".mefd", ".cdt", ".dat", ".data", ".lay", ".nxe", ".ns3", ".ds"),
+    *(".dap", ".rs3", ".dpa", ".cef", ".sqd", ".con", ".raw", ".ns1", ".ns2", ".ns4", ".ns5"),
+    *(".ns6", ".ncs"),
 )
 _TYPES = {"stim": "Trigger"} | {
     kind: kind.upper() for kind in ("eeg", "eog", "ecg", "emg", "seeg", "ecog", "dbs", "gsr")
@@ -25,10 +29,11 @@ _TYPES = {"stim": "Trigger"} | {
 _FIFF_VOLTS = 107
 _BLOCK_VALUES = 2**15  # few enough that reading them does not hold up a replay
 _NEDF_RECORD = 5  # MNE fails on some reads that begin inside a record of this format
+_MATLAB_HDF5 = b"MATLAB 7.3"
 
 
-def read(path: Path, name: str) -> Recording:
-    raw = _open(path)
+def read(path: Path, name: str, hints: Hints) -> Recording:
+    raw = _open(path, hints)
     channels = tuple(_channel(raw, index) for index in range(len(raw.ch_names)))
     scales = np.array([1e6 if channel.unit else 1.0 for channel in channels])
     rate, length = float(raw.info["sfreq"]), int(raw.n_times)
@@ -57,12 +62,20 @@ def read(path: Path, name: str) -> Recording:
     return Recording(Description(name, "EEG", rate, channels, "float64"), blocks, length, events)
 
 
-def _open(path: Path) -> Any:
+def _open(path: Path, hints: Hints) -> Any:
     """MNE's `Raw`, once its last samples have proved to be there."""
     suffix = path.suffix.lower()
+    if suffix == ".set" and not find_spec("pymatreader"):
+        with path.open("rb") as file:
+            if file.read(len(_MATLAB_HDF5)) == _MATLAB_HDF5:
+                raise InputError(
+                    "It is in MATLAB's 7.3 format. That needs the package pymatreader, which "
+                    "does not install on Python 3.15 yet. Install streamgsp under Python 3.14, "
+                    "or save it again from EEGLAB with pop_saveset(EEG, 'version', '7')."
+                )
     try:
         with warnings.catch_warnings(action="ignore"):
-            raw = _read_raw(path)
+            raw = _read_raw(path, hints)
     except FileNotFoundError as error:
         missing = Path(error.filename).name if error.filename else error
         raise InputError(
@@ -89,10 +102,19 @@ def _open(path: Path) -> Any:
     return raw
 
 
-def _read_raw(path: Path) -> Any:
-    from mne.io import read_raw  # slow to import, and the simulators need only `Recording`
+def _read_raw(path: Path, hints: Hints) -> Any:
+    import mne.io  # slow to import, and the simulators need only `Recording`
 
-    suffix = path.suffix.lower()
+    read_raw, suffix = mne.io.read_raw, path.suffix.lower()
+    # MNE has readers for these, but does not find them by the suffix.
+    if suffix == ".mat":
+        return mne.io.read_raw_fieldtrip(path, None, hints.variable)
+    if suffix == ".raw":
+        return mne.io.read_raw_egi(path, verbose="error")
+    if suffix == ".ncs":  # one file for each channel
+        return mne.io.read_raw_neuralynx(path.parent, verbose="error")
+    if suffix.startswith(".ns"):
+        return mne.io.read_raw_nsx(path, verbose="error")
     if suffix in {".edf", ".bdf"}:
         try:
             return read_raw(path, verbose="error")

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from streamgsp.description import Description
+from streamgsp.arrays import Floats
+from streamgsp.description import Channel, Description
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,25 +20,42 @@ class Recording:
     """The number of samples, or None if there is no end."""
     events: Sequence[tuple[int, str]] = ()
     """The sample index and text of each event, in order of time."""
+    stamps: Floats | None = None
+    """Each sample's time in seconds, on one clock for the whole file. None if they are even."""
+    notes: tuple[str, ...] = ()
+    """What was assumed or left out, in sentences for the user."""
 
-    def chunks(self, size: int = 1024) -> Iterator[NDArray[Any]]:
-        """The samples as (size, channels) arrays, of which the last may be shorter."""
+    def chunks(self, size: int = 1024, first: int = 0) -> Iterator[NDArray[Any]]:
+        """The samples from `first` on as (size, channels) arrays. The last may be shorter."""
         if size < 1:
             raise ValueError(f"A chunk needs at least one sample, not {size}")
         pieces: list[NDArray[Any]] = []
         missing = size
         for block in self.blocks():
+            block, first = block[first:], max(first - len(block), 0)
             while len(block):
                 piece, block = block[:missing], block[missing:]
                 pieces.append(piece)
                 missing -= len(piece)
                 if not missing:
-                    yield np.concatenate(pieces, dtype=self.description.dtype)
+                    yield np.concatenate(pieces, dtype=self._dtype)
                     pieces, missing = [], size
         if pieces:
-            yield np.concatenate(pieces, dtype=self.description.dtype)
+            yield np.concatenate(pieces, dtype=self._dtype)
 
     def read(self, n: int) -> NDArray[Any]:
         """The first `n` samples as one array, or all if there are fewer."""
-        nothing = np.empty((0, len(self.description.channels)), self.description.dtype)
+        nothing = np.empty((0, len(self.description.channels)), self._dtype)
         return next(self.chunks(n), nothing) if n else nothing
+
+    @property
+    def _dtype(self) -> str:
+        return "object" if self.description.dtype == "string" else self.description.dtype
+
+
+def marker_channels(markers: Iterable[str], unit: str) -> tuple[Channel, ...]:
+    return tuple(
+        Channel(f"{marker}_{axis}", f"Position{axis}", unit, marker)
+        for marker in markers
+        for axis in "XYZ"
+    )
