@@ -41,6 +41,8 @@ class Backend:
         try:
             await self.tell(to, op, id=request, **fields)
             reply = await asyncio.wait_for(self._waiting[request], ANSWER_S)
+        except UnicodeEncodeError:  # JSON can spell half a surrogate pair
+            raise HTTPException(422, "The text is not valid Unicode. Send it as UTF-8.") from None
         except TimeoutError:
             raise HTTPException(503, "No answer yet: it is starting. See /health.") from None
         finally:
