@@ -13,7 +13,7 @@ from streamgsp import Pipeline, Status, Stream
 from streamgsp.io.files import open_recording
 from tables import table
 
-RUNS = 8
+RUNS = 24
 """Passes over each take. Each has other gaps, with three seconds from one to the next."""
 TUNED_ON = ("ktk_tennis_serve", "pyomeca_markers_analogs")
 GAPPY = ("ktk_basket_sprint", "ezc3d_BTS")
@@ -139,15 +139,19 @@ def swap_delays(take: Take, runs: int = RUNS) -> np.ndarray:
 
 
 @cache
-def untouched(take: Take) -> tuple[float, float, np.ndarray]:
-    """The flagged share of seen samples, the repaired share of unseen ones, and steps back."""
+def untouched(take: Take) -> tuple[float, float, np.ndarray, np.ndarray]:
+    """The flagged share of seen samples, the repaired share of unseen ones, and steps back.
+
+    The steps are those to markers that stay, and then those to briefer sightings.
+    """
     out, seen = Pipeline(take.stream).process(take.frames), take.seen
     repaired, measured = out.status == Status.REPAIRED, out.status == Status.MEASURED
     steps = np.linalg.norm(np.diff(out.signal, axis=0), axis=2)
     # A sighting of one or two frames is often a ghost, and so no truth.
     stays = measured[1:-2] & measured[2:-1] & measured[3:]
-    returns = steps[:-2][repaired[:-3] & ~seen[:-3] & stays]
-    return 1 - measured[seen].mean(), repaired[~seen].sum() / max(1, (~seen).sum()), returns
+    back = repaired[:-3] & ~seen[:-3] & measured[1:-2]
+    filled = repaired[~seen].sum() / max(1, (~seen).sum())
+    return 1 - measured[seen].mean(), filled, steps[:-2][back & stays], steps[:-2][back & ~stays]
 
 
 def _long(data: Path) -> list[Take]:
@@ -160,12 +164,13 @@ def rows(data: Path) -> list[tuple[str, str, str, bool]]:
     hard = {name: score for name, score in scores.items() if score.rigid.mean() > 2}
     ratios = {name: gmean(score.ratios) for name, score in hard.items()}
     overall = gmean(np.concatenate([score.ratios for score in hard.values()]))
-    error = np.concatenate([score.ours for score in scores.values()]).mean()
+    error = np.concatenate([score.ours for score in hard.values()]).mean()
     lost = sum(score.unavailable for score in scores.values())
     covered = np.concatenate([score.covered for score in scores.values()]).mean()
     delays = np.concatenate([swap_delays(take) for take in _long(data)])
     flagged = max(untouched(take)[0] for take in takes(data) if take.name not in GAPPY)
-    returns = np.concatenate([untouched(take)[2] for take in takes(data) if take.name in GAPPY])
+    gappy = [untouched(take)[2:] for take in takes(data) if take.name in GAPPY]
+    returns, glimpses = map(np.concatenate, zip(*gappy, strict=True))
     worst = min(ratios, key=ratios.__getitem__)
     return [
         (
@@ -196,9 +201,10 @@ def rows(data: Path) -> list[tuple[str, str, str, bool]]:
             bool(flagged < 0.002),
         ),
         (
-            "Real gaps: step from the last estimate to the returning marker",
+            "Real gaps: step from the last estimate to a marker that stays",
             "none over 300 mm",
-            f"median {np.median(returns):.0f} mm, largest {returns.max():.0f} mm",
+            f"median {np.median(returns):.0f} mm, largest {returns.max():.0f} mm; "
+            f"{(glimpses >= 300).sum()} of {len(glimpses)} briefer sightings are over",
             bool(returns.max() < 300),
         ),
     ]
@@ -208,7 +214,7 @@ def details(data: Path) -> str:
     """A Markdown table with one line for each take."""
     lines = []
     for take in takes(data):
-        flagged, repaired, returns = untouched(take)
+        flagged, repaired, returns, _ = untouched(take)
         gaps = ["–"] * 6
         if take in _long(data):
             score, delays = score_gaps(take), swap_delays(take)

@@ -114,7 +114,12 @@ def test_real_takes_are_repaired_better_than_by_a_rigid_body(data, scoring, name
     assert scoring.untouched(take)[0] < 0.002
 
 
+def test_a_marker_with_little_history_is_estimated_among_many_donors(data, scoring):
+    take = scoring.load(data / "mocap" / "ezc3d_BTS.c3d")
+    assert not scoring.score_gaps(take, runs=8).unavailable
+
+
 @pytest.mark.parametrize("name", ["ktk_basket_sprint", "ezc3d_BTS"])
 def test_real_gaps_give_no_wild_values(data, scoring, name):
-    _, _, steps_back = scoring.untouched(scoring.load(data / "mocap" / f"{name}.c3d"))
+    _, _, steps_back, _ = scoring.untouched(scoring.load(data / "mocap" / f"{name}.c3d"))
     assert steps_back.max() < 300

@@ -25,11 +25,12 @@ def ghost(x, m):
     x[FAULT, m] += [300, 200, -250]
 
 
-@pytest.mark.parametrize("marker", [0, 9, 20, 27])
+# Marker 20 is alone on a hand, so no donor shows whether the wrist bends.
+@pytest.mark.parametrize(("marker", "limit_mm"), [(0, 5), (9, 5), (20, 25), (27, 5)])
 @pytest.mark.parametrize(
     ("spoil", "reason"), [(freeze, "frozen"), (jump, "jump"), (ghost, "ghost")]
 )
-def test_a_fault_is_named_repaired_and_lifted(spoil, reason, marker):
+def test_a_fault_is_named_repaired_and_lifted(spoil, reason, marker, limit_mm):
     stream, truth = markers(7)
     x = truth.copy()
     spoil(x, marker)
@@ -39,7 +40,7 @@ def test_a_fault_is_named_repaired_and_lifted(spoil, reason, marker):
     assert not out.status[560:].any()
     assert not np.delete(out.status, marker, axis=1).any()
     left, made = (np.linalg.norm(y - truth, axis=2)[420:550, marker] for y in (out.signal, x))
-    assert left.mean() < made.mean() / 2
+    assert left.mean() < min(limit_mm, made.mean() / 2)
 
 
 @pytest.mark.parametrize("hidden_before", [False, True])

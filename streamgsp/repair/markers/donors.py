@@ -7,9 +7,9 @@ from streamgsp.jit import kernel
 from streamgsp.repair.markers.space import Record, cross, distance, dot, moved, point
 
 DONORS = 12
-NEARNESS = 0.025
-"""A donor that is 100 mm farther must keep its distance better by 2.5 mm."""
-LEVER_MM = 100.0
+NEARNESS = 0.05
+"""A donor that is 100 mm farther must keep its distance better by 5 mm."""
+LEVER_MM = 40.0
 THINNEST_MM = 3.0
 """A flatter triangle gives no axes."""
 

@@ -39,7 +39,7 @@ FITS_HZ = 100
 BRIDGED_S, REFIT_S = 0.025, 0.15
 """When a gap gets its first thorough model, and how often the next."""
 JOIN_S, DISPUTE_S = 0.05, 0.3
-BOUND_PER_RMS = 1.8
+BOUND_PER_RMS = 1.9
 """A Gaussian would need 1.44. Real errors have longer tails."""
 BRIEF_S = 0.1
 """A donor may be an estimate itself for this long."""
@@ -48,8 +48,8 @@ UNTURNED_MM_S = 300.0
 FASTEST_MM_S = 20_000.0
 MOVED_MM = 25.0
 """A marker that is cleared this far beyond its estimate has a new place on the body."""
-WILD_MM = 250.0
-"""An estimate with a wider bound is withheld."""
+WILD_MM, WILD_AMONG_FEW_MM = 500.0, 250.0
+"""An estimate with a wider bound is withheld. Few donors can hide a ghost among them."""
 
 _GAP = np.dtype(
     [
@@ -165,7 +165,7 @@ def _fill(
                 gap.dispute, track.bound = max(gap.dispute, step), max(track.bound, step)
             bounds[t, m] = track.bound
             status[t, m] = Status.REPAIRED
-            if not bounds[t, m] < WILD_MM:
+            if not bounds[t, m] < (WILD_MM if gap.count == DONORS else WILD_AMONG_FEW_MM):
                 put(frame, m, (np.nan, np.nan, np.nan))
                 status[t, m], bounds[t, m], complete = Status.UNAVAILABLE, np.nan, False
         for m in range(len(frame)):

@@ -26,11 +26,13 @@ TETHERS = 3
 FEATURES = 3 * DONORS
 LEAST_SPREAD_MM = 20.0
 """Keeps the noise of a body at rest from being learned as movement."""
-CURVED, LOOSE = 0.1, 0.0015
+CURVED, LOOSE = 0.2, 0.0005
 """Weights of the curved term and of each term in time, beside 1 for the linear one."""
-LOOSE_PER_SLACK, NOISE = 0.04, 0.5
+LOOSE_PER_SLACK, NOISE = 0.013, 1.5
 WOBBLE_S, DRIFT_S = 0.15, 0.7
 DOUBT = 0.01
+GAIN_POWER = 1.7
+"""How steeply a donor's weight falls once it is slacker than the third best."""
 
 MODEL_FIELDS = [
     ("count", "i8"),
@@ -73,7 +75,7 @@ def fit(
     """
     third = model.slack[min(2, model.count - 1)]
     for k in range(model.count):
-        model.gains[k] = min(1.0, third / model.slack[k]) ** 1.5
+        model.gains[k] = min(1.0, third / model.slack[k]) ** GAIN_POWER
     n = model.size = min(size, len(rows))
     _choose_examples(frame, poses, rows, spread, model)
     examples, centre, targets = model.examples, model.centre, model.targets
