@@ -39,12 +39,13 @@ class Subscription:
     ) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
         self._socket.set(zmq.LINGER, 0)
-        self._socket.ipv6 = "[" in address
+        self._socket.set(zmq.IPV6, "[" in address)
         _notice_dead_links(self._socket)
         if keys:
-            self._socket.curve_serverkey = read_public_key(keys / "server.key")
-            pair = read_key_pair(keys / "client.key_secret")
-            self._socket.curve_publickey, self._socket.curve_secretkey = pair
+            public, secret = read_key_pair(keys / "client.key_secret")
+            self._socket.set(zmq.CURVE_SERVERKEY, read_public_key(keys / "server.key"))
+            self._socket.set(zmq.CURVE_PUBLICKEY, public)
+            self._socket.set(zmq.CURVE_SECRETKEY, secret)
         self._timeout = timeout
         self._endings = tuple(topic_frame("", topic) for topic in topics or ()) or b""
         for prefix in [topic_frame(stream, t) for t in topics or [""]] if stream else [b""]:

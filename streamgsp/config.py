@@ -90,7 +90,7 @@ class RepairConfig(Section):
     bad: tuple[str, ...] = ()
     """Sensors that are marked bad from the start."""
     good: tuple[str, ...] = ()
-    """Sensors that no verdict may fault, such as a recorded reference, which is flat."""
+    """Sensors that no verdict may fault."""
     detect: bool = True
     """Whether sensors are judged. Missing and marked ones are repaired in any case."""
     method: Literal["learned", "graph"] = "learned"

@@ -32,3 +32,5 @@ class Description(msgspec.Struct, frozen=True):
     uid: str = ""
     reference: str = ""
     """The label of the electrode that EEG was measured against."""
+    header: str = ""
+    """The XML that this was read from, if any, with all that is not interpreted here."""

@@ -25,8 +25,9 @@ class GapFinder:
         self._period = 1 / rate
         self._state = np.array([np.nan, 0, 0, 0])
 
-    def forget(self) -> None:
-        self._state[_LAST] = np.nan
+    def follow(self, stamp: float | None) -> None:
+        """Set the stamp before the next one, or say that it is unknown."""
+        self._state[_LAST] = np.nan if stamp is None else stamp
 
     def scan(self, times: Floats) -> tuple[int, float]:
         """Consume stamps until the next gap.

@@ -139,14 +139,20 @@ class Pipeline:
         stages = {type(stage).__name__: stage.memory() for stage in self._stages}
         return {"context": self._context.memory(), "stages": stages}
 
-    def restart(self, index: int, segment: int, memory: Values) -> None:
-        """Begin a new segment at this index, knowing nothing but `memory`."""
+    def resume(self, index: int, segment: int, memory: Values, after: float | None = None) -> None:
+        """Go on from this index, knowing only `memory` and the stamp of the sample before."""
         self._context.index, self._segment = index, segment
         self._context.recall(memory["context"])
         self._build()
+        self._gaps.follow(after)
         for stage in self._stages:
-            stage.recall(memory["stages"][type(stage).__name__])
-        self._journal.record(index, "restart", segment=segment)
+            if (remembered := memory["stages"].get(type(stage).__name__)) is not None:
+                stage.recall(remembered)
+
+    def restart(self, index: int, segment: int, memory: Values, after: float | None = None) -> None:
+        """`resume`, as a new segment that is journalled and announced."""
+        self.resume(index, segment, memory, after)
+        self._journal.record(index, "restart", segment=segment, after=after)
         self._context.event("restart")
 
     def describe_graph(self) -> Message:
@@ -189,12 +195,12 @@ class Pipeline:
             case "skip":
                 self._lose(entry["samples"])
             case "restart":
-                self.restart(self.index, entry["segment"], self.memory())
+                self.restart(self.index, entry["segment"], self.memory(), entry["after"])
 
     def _lose(self, count: int) -> None:
         self._journal.record(self.index, "skip", samples=count)
         self._interrupt("overrun", count / self.stream.rate)
-        self._gaps.forget()
+        self._gaps.follow(None)
         self._skip_until = self.index + count
         self._boundary = self.index
 

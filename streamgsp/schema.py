@@ -124,7 +124,7 @@ class _BoundedLoader(yaml.SafeLoader):
         self._extents: dict[yaml.Node | None, _Extent] = {}
         self._values = self._characters = self._depth = self._deepest = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         if self.check_event(yaml.AliasEvent):
             node = super().compose_node(parent, index)
             self._count(self._extents.get(node) or self._refuse("an alias lies within itself"))

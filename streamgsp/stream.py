@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -105,6 +105,38 @@ class Stream:
         with suppress(InputError):  # most references are not sent
             reference = plan["sensors"][find_sensor(description.reference, plan["sensors"])]
         return cls(served_name(description, entry), kind, rate, reference=reference, **plan)
+
+    def as_values(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_values(cls, values: dict[str, Any]) -> Self:
+        tuples: dict[str, Any] = {
+            key: tuple(value) for key, value in values.items() if isinstance(value, list)
+        }
+        return cls(**values | tuples)
+
+    def following(self, before: Stream) -> Self:
+        """With the sensors of an earlier layout in their old places, and new ones after them.
+
+        Those that are no longer sent read as missing. A layout that shares under half of the
+        earlier sensors is another cap, and stays as it is.
+        """
+        own = {sensor: i for i, sensor in enumerate(self.sensors)}
+        if self.kind != before.kind or 2 * len(own.keys() & before.sensors) < len(before.sensors):
+            return self
+        sensors = tuple(dict.fromkeys(before.sensors + self.sensors))
+        rows, sent = [own.get(s, 0) for s in sensors], np.array([s in own for s in sensors])
+        positions = self.positions[rows]
+        positions[~sent] = before.positions[~sent[: len(before.sensors)]]
+        return replace(
+            self,
+            sensors=sensors,
+            columns=self.columns[rows],
+            scales=np.where(sent, self.scales[rows], np.nan),
+            validity=self.validity[rows],
+            positions=positions,
+        )
 
 
 def served_name(description: Description, entry: StreamConfig | None) -> str:

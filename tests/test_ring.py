@@ -22,7 +22,7 @@ def ring(first_index=0, dtype="float32", capacity=CAPACITY):
     with (
         closing(Ring(spec, first_index=first_index)),
         closing(RingWriter(spec)) as writer,
-        closing(RingReader(spec, 0)) as reader,
+        closing(RingReader(spec)) as reader,
     ):
         yield writer, reader
 
@@ -61,13 +61,15 @@ def hear(reader):
 )
 def test_each_sample_is_read_intact_or_counted_as_lost(first, dtype, turns):
     with ring(first, dtype) as (writer, reader):
-        index = reader.cursor(0)
+        index = reader.cursor
         assert index == first
         for written, most in turns:
             write(writer, written)
             fill(writer, CAPACITY)  # the writer is in the middle of its next pull
             hear(reader)
-            lost, samples, stamps = reader.read(index, most)
+            lost, samples, stamps = reader.read(
+                index, min(reader.available, max(index, reader.written - reader._safe) + most)
+            )
             assert lost == max(0, writer.written - SAFE - index)
             index += lost
             assert len(samples) == min(most, writer.written - index, CAPACITY - index % CAPACITY)
@@ -96,9 +98,8 @@ def test_a_new_reader_resumes_where_the_last_one_finished():
     with ring() as (writer, reader):
         write(writer, 30)
         reader.finish(20)
-        with closing(RingReader(writer.spec, 0)) as successor:
-            _, samples, _ = successor.read(successor.cursor(0), CAPACITY)
-            assert successor.cursor(1) == 0
+        with closing(RingReader(writer.spec)) as successor:
+            _, samples, _ = successor.read(successor.cursor, successor.available)
     assert np.array_equal(samples, rows(20, 10))
 
 

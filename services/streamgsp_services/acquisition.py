@@ -1,11 +1,14 @@
-"""The acquisition worker: from one LSL stream into its ring, and nothing else."""
+"""The acquisition worker: from one LSL stream into its ring or spool, and nothing else."""
 
 import threading
 import time
 from contextlib import closing, suppress
+from math import isfinite
+from pathlib import Path
 
 from streamgsp.io import lsl
 from streamgsp.io.ring import RingWriter
+from streamgsp.io.spool import Spool
 from streamgsp_services.jobs import AcquisitionJob
 
 OFFSET_EVERY_S = 2.0
@@ -15,8 +18,24 @@ FOREIGN_CLOCK_S = 60.0
 
 def main(job: AcquisitionJob) -> None:
     """Return when the source is lost."""
-    with closing(RingWriter(job.ring)) as ring, suppress(lsl.SourceLost):
-        _acquire(lsl.Inlet(job.description.uid), ring, lsl.is_local(job.description))
+    local = lsl.is_local(job.description)
+    with suppress(lsl.SourceLost):
+        if isinstance(job.into, str):
+            _acquire_text(lsl.Inlet(job.description.uid), Spool(Path(job.into)), local)
+        else:
+            with closing(RingWriter(job.into)) as ring:
+                _acquire(lsl.Inlet(job.description.uid), ring, local)
+
+
+def _acquire_text(inlet: lsl.Inlet, spool: Spool, local: bool) -> None:
+    offset = None
+    while True:
+        events = inlet.pull_text(0.5)
+        if events and offset is None:
+            offset = _offset_by_arrival(events[-1][0], local)
+        if not local and (exact := inlet.clock_offset()) is not None and offset is not None:
+            offset = _refined(offset, exact)
+        spool.append([(stamp, offset, values) for stamp, values in events])
 
 
 def _acquire(inlet: lsl.Inlet, ring: RingWriter, local: bool) -> None:
@@ -38,18 +57,24 @@ def _acquire(inlet: lsl.Inlet, ring: RingWriter, local: bool) -> None:
 
 
 def _relate_clocks(inlet: lsl.Inlet, ring: RingWriter, count: int, local: bool) -> None:
-    stamp = float(ring.stamps[(ring.written + count - 1) % ring.spec.capacity])
-    by_arrival = lsl.clock() - stamp
-    foreign = FOREIGN_CLOCK_S < abs(by_arrival) < float("inf")
-    ring.clock_offset = by_arrival if foreign else 0.0
+    stamp = ring.stamps.item((ring.written + count - 1) % ring.spec.capacity)
+    ring.clock_offset = _offset_by_arrival(stamp, local)
     if not local:
         threading.Thread(target=_follow_clock, args=(inlet, ring), daemon=True).start()
 
 
+def _offset_by_arrival(stamp: float, local: bool) -> float:
+    offset = lsl.clock() - stamp
+    return offset if isfinite(offset) and (not local or abs(offset) > FOREIGN_CLOCK_S) else 0.0
+
+
+def _refined(offset: float, exact: float) -> float:
+    """liblsl's measured offset is better than ours, if the stamps are on its clock at all."""
+    return exact if abs(exact - offset) < FOREIGN_CLOCK_S else offset
+
+
 def _follow_clock(inlet: lsl.Inlet, ring: RingWriter) -> None:
-    """Replace the offset by arrival with liblsl's exact one, if the stamps are on its clock."""
     while True:
-        offset = inlet.clock_offset()
-        if offset is not None and abs(offset - ring.clock_offset) < FOREIGN_CLOCK_S:
-            ring.clock_offset = offset
-        time.sleep(0.05 if offset is None else OFFSET_EVERY_S)
+        if (exact := inlet.clock_offset()) is not None:
+            ring.clock_offset = _refined(ring.clock_offset, exact)
+        time.sleep(0.05 if exact is None else OFFSET_EVERY_S)

@@ -11,6 +11,7 @@ from streamgsp.io.wire import pack, unpack
 SUPERVISOR = b"supervisor"
 SLOW_LANE = b"slow-lane"
 API = b"api"
+RECORDER = b"recorder"
 
 type Note = dict[str, Any]
 """A message between processes. Its key `op` says what it is."""
@@ -21,8 +22,10 @@ def processing_address(stream: str) -> bytes:
 
 
 def connect[S: zmq.Socket[Any]](socket: S, hub: str, address: bytes) -> S:
-    socket.identity, socket.linger = address, 500
-    socket.connect(hub)
+    """`hub` ends in a secret, without which other users of this machine are not listened to."""
+    endpoint, secret = hub.split("#")
+    socket.identity, socket.linger = secret.encode() + address, 500
+    socket.connect(endpoint)
     return socket
 
 

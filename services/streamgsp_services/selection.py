@@ -1,12 +1,12 @@
 """Which of the streams in reach the service takes, and why it leaves the others."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from streamgsp.config import Config, StreamConfig
-from streamgsp.description import Description
+from streamgsp.description import MAX_CHANNELS, Description
 from streamgsp.io.lsl import is_local
 from streamgsp.layout import kind_of
 from streamgsp.stream import served_name
@@ -24,7 +24,8 @@ class Choice:
     description: Description
     entry: StreamConfig
     kind: str | None
-    action: Literal["take", "list", "refuse"]
+    action: Literal["take", "record", "list", "refuse"]
+    """`record` is for streams that are recorded but not processed."""
     reason: str | None = None
 
     @property
@@ -47,8 +48,11 @@ class Choice:
         }
 
 
-def choose(descriptions: Iterable[Description], config: Config) -> list[Choice]:
-    choices = [_choose_one(description, config) for description in descriptions]
+def choose(
+    descriptions: Iterable[Description], config: Config, hosts: Container[str] = ()
+) -> list[Choice]:
+    """`hosts` are those whose streams are taken. Their events belong with them."""
+    choices = [_choose_one(description, config, hosts) for description in descriptions]
     takers = Counter(choice.name for choice in choices if choice.action == "take")
     return [
         as_twin(choice) if choice.action == "take" and takers[choice.name] > 1 else choice
@@ -67,16 +71,31 @@ def as_twin(choice: Choice) -> Choice:
     )
 
 
-def _choose_one(description: Description, config: Config) -> Choice:
+def _choose_one(description: Description, config: Config, hosts: Container[str]) -> Choice:
     entry = config.entry_for(description)
     kind = kind_of(description, entry)
+    named = entry is not None and entry.is_specific
+    usable = 0 < len(description.channels) <= MAX_CHANNELS
+    if (
+        usable
+        and kind == "events"
+        and (named or is_local(description) or description.host in hosts)
+    ):
+        return Choice(
+            description,
+            entry or StreamConfig(),
+            kind,
+            "record",
+            "It carries events, which are recorded.",
+        )
+    if usable and kind is None and entry and named:
+        reason = "It is recorded, not processed. If it is EEG or motion capture, set its `kind`."
+        return Choice(description, entry, kind, "record", reason)
     if config.streams and not entry:
         reason = "It is not selected."
-    elif kind == "events":
-        reason = "It carries events, not samples."
     elif kind is None:
         reason = "It is neither EEG nor motion capture. If it is, select it and set its `kind`."
-    elif not is_local(description) and not (entry and entry.is_specific):
+    elif kind == "events" or not (named or is_local(description)):
         reason = "It is on another machine, and may be another person's. Select it with --stream."
     else:
         return Choice(description, entry or StreamConfig(), kind, "take")

@@ -77,7 +77,7 @@ class Lookout:
 
 
 class Inlet:
-    """A subscription to one numeric stream, with its stamps untouched.
+    """A subscription to one stream, with its stamps untouched.
 
     It never reconnects: liblsl would resume on reordered channels without a word.
     """
@@ -109,6 +109,15 @@ class Inlet:
         if self._error.value:
             raise SourceLost("the sender closed the stream")
         return values // width
+
+    def pull_text(self, timeout_s: float) -> list[tuple[float, list[str]]]:
+        """The stamps and values that have come on a stream of strings."""
+        try:
+            rows, stamps = self._inlet.pull_chunk(timeout_s, 256, min_samples=1, as_numpy=True)
+        except RuntimeError as error:
+            raise SourceLost(str(error)) from None
+        texts = ([value.decode(errors="replace") for value in row] for row in rows)
+        return list(zip(stamps.tolist(), texts, strict=True))
 
     def clock_offset(self) -> float | None:
         """What to add to the sender's stamps, once liblsl has measured it. Never waits."""

@@ -15,13 +15,15 @@ DTYPES = {"double64": "float64"} | {
 }
 
 # liblsl writes control characters that XML forbids, bare or as references.
-_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);")
+_FORBIDDEN = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);"
+)
 
 
 def parse_description(xml: str) -> Description:
     """Read a header. Channels that it does not describe are left empty."""
     try:
-        root = fromstring(_FORBIDDEN.sub("\ufffd", xml))
+        root = fromstring(xml := xml_safe(xml))
     except (ParseError, ValueError) as error:
         raise InputError(f"Its metadata is not valid XML ({error}). Correct the sender.") from None
     # One past the limit is enough for the stream to be refused, whatever it claims.
@@ -37,7 +39,12 @@ def parse_description(xml: str) -> Description:
         host=_text(root, "hostname"),
         uid=_text(root, "uid"),
         reference=_text(root, "desc/reference/label"),
+        header=xml,
     )
+
+
+def xml_safe(text: str) -> str:
+    return _FORBIDDEN.sub("\ufffd", text)
 
 
 def channel_fields(channel: Channel) -> dict[str, Any]:

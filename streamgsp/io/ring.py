@@ -21,12 +21,11 @@ from streamgsp.errors import InputError
 SECONDS = 70
 UNKNOWN_RATE_HZ = 1000
 MAX_BYTES = 2**30
-READERS = 2
 SHARED_MEMORY = Path("/dev/shm")
 """Where Linux keeps segments."""
 
 _HEADER_BYTES = 128
-_WRITTEN, _OFFSET, _PORTS, _CURSORS = 0, 1, 2, 2 + READERS
+_WRITTEN, _OFFSET, _PORT, _CURSOR = range(4)
 _POSITION = struct.Struct("q")
 
 
@@ -73,6 +72,7 @@ class Ring:
         self._memory = SharedMemory(spec.name, self._owner, spec.size, track=self._owner)
         buffer = self._memory.buf
         assert buffer is not None
+        self._capacity, self._safe = spec.capacity, spec.capacity - spec.margin
         self._header = buffer[:_HEADER_BYTES].cast("q")
         self.stamps = np.frombuffer(buffer, np.float64, spec.capacity, _HEADER_BYTES)
         self.samples = np.frombuffer(
@@ -80,7 +80,7 @@ class Ring:
         ).reshape(spec.capacity, spec.channels)
         if first_index is not None:
             self.samples.fill(0)  # claims the memory now, not page by page on the live path
-            for slot in (_WRITTEN, *range(_CURSORS, _CURSORS + READERS)):
+            for slot in (_WRITTEN, _CURSOR):
                 self._header[slot] = first_index
 
     @property
@@ -97,9 +97,29 @@ class Ring:
     def clock_offset(self, seconds: float) -> None:
         self._header[_OFFSET] = round(min(max(seconds, -9e9), 9e9) * 1e9)
 
-    def cursor(self, reader: int) -> int:
-        """The index up to which this reader has finished."""
-        return self._header[_CURSORS + reader]
+    @property
+    def cursor(self) -> int:
+        """The index up to which the reader that is woken has finished."""
+        return self._header[_CURSOR]
+
+    def stamp_before(self, index: int) -> float | None:
+        """None if the ring no longer holds it, or never did."""
+        stamp = self.stamps.item((index - 1) % self._capacity)
+        return stamp if stamp and self.written - self._safe < index <= self.written else None
+
+    def read(self, index: int, stop: int) -> tuple[int, NDArray[Any], Floats]:
+        """How many samples from `index` on are lost, and copies of the next, with their stamps.
+
+        They end at `stop`, or where the ring wraps.
+        """
+        first = max(index, self._header[_WRITTEN] - self._safe)
+        row = first % self._capacity
+        rows = slice(row, row + max(0, stop - first))
+        samples, stamps = self.samples[rows].copy(), self.stamps[rows].copy()
+        if first < self._header[_WRITTEN] - self._safe:
+            spoiled = min(self._header[_WRITTEN] - self._safe - first, len(stamps))
+            return first + spoiled - index, samples[spoiled:], stamps[spoiled:]
+        return first - index, samples, stamps
 
     def close(self) -> None:
         del self.stamps, self.samples
@@ -117,8 +137,7 @@ class RingWriter(Ring):
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._addresses = self.samples.ctypes.data, self.stamps.ctypes.data
-        self._capacity, self._row_bytes, self._margin = spec.capacity, spec.row_bytes, spec.margin
-        self._ports = self._header[_PORTS:_CURSORS]
+        self._row_bytes, self._margin = spec.row_bytes, spec.margin
 
     def room(self, ahead: int = 0) -> tuple[int, int, int]:
         """Addresses for samples and stamps, `ahead` rows past the position, and how many fit."""
@@ -128,34 +147,29 @@ class RingWriter(Ring):
         return samples + row * self._row_bytes, stamps + row * 8, fits
 
     def commit(self, count: int) -> None:
-        """Advance by the samples that were written, and wake the readers."""
+        """Advance by the samples that were written, and wake the reader."""
         self._header[_WRITTEN] += count
-        position = _POSITION.pack(self._header[_WRITTEN])
-        for port in self._ports:
-            if port:
-                try:  # noqa: SIM105 (a context manager costs too much here)
-                    self._socket.sendto(position, ("127.0.0.1", port))
-                except OSError:  # a reader's trouble is not the writer's
-                    pass
+        if port := self._header[_PORT]:
+            try:  # noqa: SIM105 (a context manager costs too much here)
+                self._socket.sendto(_POSITION.pack(self._header[_WRITTEN]), ("127.0.0.1", port))
+            except OSError:  # a reader's trouble is not the writer's
+                pass
 
     def close(self) -> None:
         self._socket.close()
-        self._ports.release()
         super().close()
 
 
 class RingReader(Ring):
-    """Resumes where the last reader of this number finished."""
+    """The reader that is woken by each write. Others are told positions by the supervisor."""
 
-    def __init__(self, spec: RingSpec, reader: int) -> None:
+    def __init__(self, spec: RingSpec) -> None:
         super().__init__(spec)
         self.bell = socket.socket(type=socket.SOCK_DGRAM)
         """Becomes readable when samples arrive."""
         self.bell.bind(("127.0.0.1", 0))
         self.bell.setblocking(False)
-        self._header[_PORTS + reader] = self.bell.getsockname()[1]
-        self._cursor_slot = _CURSORS + reader
-        self._capacity, self._safe = spec.capacity, spec.capacity - spec.margin
+        self._header[_PORT] = self.bell.getsockname()[1]
         self.available = self._glimpsed = self.written
         """Samples before this index can be read."""
 
@@ -175,19 +189,8 @@ class RingReader(Ring):
         """Call now and then, for announcements that a full socket dropped."""
         self.available, self._glimpsed = max(self.available, self._glimpsed), self.written
 
-    def read(self, index: int, most: int) -> tuple[int, NDArray[Any], Floats]:
-        """Copies of up to `most` samples and stamps from `index` on, after the number lost."""
-        first = max(index, self._header[_WRITTEN] - self._safe)
-        row = first % self._capacity
-        rows = slice(row, row + max(0, min(most, self.available - first)))
-        samples, stamps = self.samples[rows].copy(), self.stamps[rows].copy()
-        if first < self._header[_WRITTEN] - self._safe:
-            spoiled = min(self._header[_WRITTEN] - self._safe - first, len(stamps))
-            return first + spoiled - index, samples[spoiled:], stamps[spoiled:]
-        return first - index, samples, stamps
-
     def finish(self, index: int) -> None:
-        self._header[self._cursor_slot] = index
+        self._header[_CURSOR] = index
 
     def close(self) -> None:
         self.bell.close()

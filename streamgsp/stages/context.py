@@ -91,16 +91,18 @@ class Context:
         return self.describe_model() | {
             "anchored": self.anchored,
             "frozen": self.frozen,
+            "unannounced": self.unannounced,
             "unlearned": dict(zip(("weights", "anchored"), self.unlearned, strict=True)),
         }
 
     def recall(self, memory: dict[str, Any]) -> None:
-        """Continue from `memory`, as its next model."""
+        """Continue from `memory`, as a new model."""
+        self._predecessors = self._identity()
         self.graph = Graph.decomposed(
             memory["weights"], memory["eigenvalues"], memory["basis"], self.stream.sensors
         )
         self.anchored, self.origin = memory["anchored"], memory["origin"]
         self.unlearned = memory["unlearned"]["weights"], memory["unlearned"]["anchored"]
         self.filter, self.frozen = FilterConfig(**memory["filter"]), memory["frozen"]
-        self.model, self.unannounced = memory["model"], False
+        self.model, self.unannounced = memory["model"], memory["unannounced"]
         self._next_model()

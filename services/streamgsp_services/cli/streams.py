@@ -43,7 +43,8 @@ def _lines(choice: Choice, config: Config) -> Iterator[str]:
     yield f"Type {found.type!r}, {len(found.channels)} channels of {found.dtype} {rate}"
     yield f"Host {found.host!r}, source id {found.source_id!r}"
     if choice.action != "take":
-        yield f"{'Refused' if choice.action == 'refuse' else 'Left alone'}. {choice.reason}"
+        verdict = {"refuse": "Refused", "record": "Recorded only", "list": "Left alone"}
+        yield f"{verdict[choice.action]}. {choice.reason}"
         return
     from streamgsp.pipeline import Pipeline
 

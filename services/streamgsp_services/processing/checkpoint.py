@@ -1,13 +1,13 @@
 """A stream's journal and models in the run folder, for the worker that comes after a crash."""
 
-import os
+from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
+from streamgsp.io.spool import Spool, read_spool
 from streamgsp.io.wire import pack, unpack
 from streamgsp.journal import Entry
 from streamgsp.stages.base import Values
+from streamgsp_services.jobs import JOURNAL_FILE
 
 
 class Checkpoint:
@@ -19,29 +19,26 @@ class Checkpoint:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         self._slots = folder / "state-0", folder / "state-1"
-        self._journal = folder / "journal.jsonl"
-        for path in (*self._slots, self._journal):
+        self._path = folder / JOURNAL_FILE
+        self._spool = Spool(self._path)
+        for path in self._slots:
             path.touch()
-        self._length = self._journal.read_bytes().rfind(b"\n") + 1
-        os.truncate(self._journal, self._length)
-        self._slot = 0
-        self.saved: Values | None = None
-        if lines := self._lines():
-            self._slot = lines[-1]["slot"]
-            self.saved = unpack(self._slots[self._slot].read_bytes()[: lines[-1]["size"]])
+        self._whole, self._journalled = {"slot": 0, "size": 0}, True
+        for _, line in read_spool(self._path):
+            self._whole = {"slot": line["slot"], "size": line["size"]}
+        content = self._slots[self._whole["slot"]].read_bytes()[: self._whole["size"]]
+        self.saved: Values | None = unpack(content) if content else None
 
-    def save(self, new_entries: list[Entry], **state: object) -> None:
-        slot = 1 - self._slot
-        with self._slots[slot].open("r+b") as file:
-            size = file.write(pack(state))
-        line = msgspec.json.encode({"slot": slot, "size": size, "entries": new_entries}) + b"\n"
-        with self._journal.open("r+b") as file:
-            file.seek(self._length)
-            file.write(line)
-        self._slot, self._length = slot, self._length + len(line)
+    def save(self, entries: list[Entry], tags: Values, state: Values) -> None:
+        """On a full disk the entries wait, the state stays as it was, and processing goes on."""
+        slot = 1 - self._whole["slot"]
+        if self._journalled:  # otherwise the other file is still the one that is named
+            with suppress(OSError):
+                with self._slots[slot].open("r+b") as file:
+                    size = file.write(pack(state))
+                self._whole = {"slot": slot, "size": size}
+        self._journalled = self._spool.append([self._whole | tags | {"entries": entries}])
 
-    def journal(self) -> list[Entry]:
-        return [entry for line in self._lines() for entry in line["entries"]]
-
-    def _lines(self) -> list[Values]:
-        return msgspec.json.Decoder().decode_lines(self._journal.read_bytes()[: self._length])
+    def journal(self, **tags: object) -> list[Entry]:
+        lines = (line for _, line in read_spool(self._path) if tags.items() <= line.items())
+        return [entry for line in lines for entry in line["entries"]]

@@ -16,8 +16,8 @@ MEASURE_RATE_S = 1.0
 def with_measured_rate(stream: Stream, ring: RingReader, start: int) -> Stream:
     """For a sender that declares no rate: wait for a second of samples, and take theirs."""
     while True:
-        lost, _, stamps = ring.read(start, ring.spec.capacity)
-        _, _, wrapped = ring.read(start + lost + len(stamps), ring.spec.capacity)
+        lost, _, stamps = ring.read(start, ring.available)
+        _, _, wrapped = ring.read(start + lost + len(stamps), ring.available)
         if (rate := measure_rate(np.concatenate([stamps, wrapped]))) is not None:
             return replace(stream, rate=rate)
         select([ring.bell], [], [], 1.0)

@@ -3,17 +3,16 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from streamgsp.config import Config
-from streamgsp.errors import InputError
-from streamgsp.io.ring import Ring, RingSpec
-from streamgsp_services.jobs import AcquisitionJob, ProcessingJob
+from streamgsp.io.lsl import is_local
+from streamgsp_services.jobs import JOURNAL_FILE, ProcessingJob
 from streamgsp_services.link import Note, processing_address
 from streamgsp_services.selection import Choice
 from streamgsp_services.supervisor.child import Child, stop
+from streamgsp_services.supervisor.hub import Hub
 from streamgsp_services.supervisor.run_folder import RunFolder
 
 log = logging.getLogger(__name__)
@@ -22,6 +21,8 @@ STALLED_S = 1.0
 BEHIND_S = 1.0
 HUNG_S = 5.0
 RATE_WINDOW_S = 5.0
+UNIX_TIME_S = 1e9
+"""No two machines' LSL clocks, which count from their start, are this far apart."""
 
 
 def new_worker() -> Child:
@@ -36,8 +37,7 @@ class Feed:
         choice: Choice,
         config: Config,
         run: RunFolder,
-        hub: str,
-        send: Callable[..., None],
+        hub: Hub,
         worker: Child | None,
     ) -> None:
         self.choice, self.name = choice, choice.name
@@ -45,102 +45,98 @@ class Feed:
         self.status: Note = {}
         self.state = "starting"
         self.reason: str | None = None
-        self.acquisition: Child | None = None
         self.worker: Child | None = None
-        self._config, self._run, self._hub, self._send = config, run, hub, send
-        self._spare = worker
-        self._ring: Ring | None = None
-        self._written = 0
         self.has_run = False
+        self._config, self._run, self._hub = config, run, hub
         self._progress: deque[tuple[float, int]] = deque()
         self._grew_at: float | None = None
-        self.attach(choice)
-
-    @property
-    def children(self) -> list[Child]:
-        return [child for child in (self.acquisition, self.worker, self._spare) if child]
+        self._processed = 0
+        self._clock_told = False
+        self.source = run.new_source(self.name, choice.description)
+        self._folder = run.path / f"{self.source.key}-models"
+        self._start_worker(worker or new_worker(), last_stamp=None)
+        self._acquire()
 
     def attach(self, choice: Choice) -> None:
         """Take samples from this sender from now on."""
-        before, description = self.choice.description, choice.description
-        self.choice = choice
-        if self.acquisition:
-            stop([self.acquisition])
         same_layout = all(
-            getattr(before, field) == getattr(description, field)
+            getattr(self.choice.description, field) == getattr(choice.description, field)
             for field in ("channels", "rate", "dtype", "type")
         )
-        try:
-            ring = self._ring if self._ring and same_layout else self._new_ring()
-        except InputError as error:
-            self.refuse(str(error))
-            return
-        job = AcquisitionJob(description, ring.spec)
-        self.acquisition = Child("acquisition").assign(job, f"acquisition of {self.name}")
-        self._grew_at = None
-        self.state, self.reason = "starting", None
-        log.info("%s: taking %s from %s", self.name, choice.kind, description.host)
+        if same_layout and self.worker:
+            self.choice = choice
+        else:
+            old = self.source
+            old.detach()
+            self.source = self._run.new_source(self.name, choice.description, old.position)
+            self.choice, ring = choice, old.ring
+            self.stop_worker()
+            assert ring
+            self._processed = ring.cursor if ring.cursor > old.first else self._processed
+            self._start_worker(new_worker(), ring.stamp_before(ring.written))
+            old.end()
+        self._acquire()
 
-    def _new_ring(self) -> Ring:
-        spare, self._spare = self._spare, None
-        self.close()
-        choice, self._spare = self.choice, spare
-        spec = RingSpec.holding(choice.description, self._run.segment_name())
-        self._ring = Ring(spec, first_index=self._written)
+    def _acquire(self) -> None:
+        self.source.acquire(self.choice.description)
+        self._grew_at, self._clock_told = None, False
+        self.state, self.reason = "starting", None
+        log.info("%s: taking %s from %s", self.name, self.choice.kind, self.choice.description.host)
+
+    def _start_worker(self, worker: Child, last_stamp: float | None) -> None:
+        assert self.source.ring
         job = ProcessingJob(
-            hub=self._hub,
+            hub=self._hub.address,
             name=self.name,
-            description=choice.description,
-            entry=choice.entry.model_dump(exclude_unset=True),
-            config=self._config.narrowed(choice.entry).model_dump(),
-            ring=spec,
-            folder=str(self._run.path / spec.name),
+            description=self.choice.description,
+            entry=self.choice.entry.model_dump(exclude_unset=True),
+            config=self._config.narrowed(self.choice.entry).model_dump(),
+            ring=self.source.ring.spec,
+            folder=str(self._folder),
+            processed=self._processed,
+            last_stamp=last_stamp,
         )
-        self.worker = (spare or new_worker()).assign(job, f"processing of {self.name}")
-        self._spare = None
-        return self._ring
+        self.source.spool = self._folder / JOURNAL_FILE
+        self.worker = worker.assign(job, f"processing of {self.name}")
+
+    def stop_worker(self) -> None:
+        stop([self.worker] if self.worker else [])
+        self.worker, self.status = None, {}
 
     def refuse(self, reason: str) -> None:
+        """Its samples are still acquired, so that a recording has them."""
         log.error("Cannot use stream %r. %s", self.name, reason)
-        self.close()
+        self.stop_worker()
         self.state, self.reason = "refused", reason
 
-    def close(self) -> None:
-        stop(self.children)
-        if self._ring:
-            self._written = self._ring.written
-            self._ring.close()
-        self.acquisition = self.worker = self._spare = self._ring = None
-        self.status = {}
+    def announce(self, event: str, **fields: object) -> None:
+        self._hub.send(self.address, "notice", event={"event": event, **fields})
 
     def tend(self) -> None:
-        if not self._ring or not self.worker:
-            return
-        now, written = time.monotonic(), self._ring.written
-        if written > self._written:
-            self._written, self._grew_at = written, now
+        now, written = time.monotonic(), self.source.position
+        if written > (self._progress[-1][1] if self._progress else 0):
+            self._grew_at = now
         self._progress.append((now, written))
         while now - self._progress[0][0] > RATE_WINDOW_S:
             self._progress.popleft()
-        if self.acquisition and self.acquisition.finished:
-            self.acquisition = None
-        for child in self.children:
-            child.tend()
-        self._enter(self._state_at(now))
+        if self.worker:
+            self.worker.tend()
+            self._enter(self._state_at(now, self.worker))
+            self._check_clock()
 
-    def _state_at(self, now: float) -> str:
-        assert self.worker
+    def _state_at(self, now: float, worker: Child) -> str:
         rate = self.status.get("rate", float("inf"))
-        if not self.acquisition:
+        if not self.source.acquisition:
             return "lost"
-        if self._grew_at is None or not self.status or not self.worker.answering:
+        if self._grew_at is None or not self.status or not worker.answering:
             return "starting"
         if now - self._grew_at > STALLED_S + 2 / rate:
             return "stalled"
         return "behind" if self._backlog() > BEHIND_S * rate else "running"
 
     def _backlog(self) -> int:
-        return max(0, self._ring.written - self._ring.cursor(0)) if self._ring else 0
+        ring = self.source.ring
+        return max(0, ring.written - ring.cursor) if ring and self.worker else 0
 
     def _enter(self, state: str) -> None:
         if state != self.state:
@@ -151,7 +147,18 @@ class Feed:
                 self.has_run = True
                 for note in self.status["notes"]:
                     log.info("%s: %s", self.name, note)
-            self._send(self.address, "notice", event={"event": "state", "state": state})
+            self.announce("state", state=state)
+
+    def _check_clock(self) -> None:
+        if self._clock_told or self.state != "running" or not self.source.ring:
+            return
+        self._clock_told, offset = True, self.source.ring.clock_offset
+        if abs(offset) > (0 if is_local(self.choice.description) else UNIX_TIME_S):
+            reason = (
+                f"Its stamps are {abs(offset):.4g} s from the LSL clock, so `time` is mapped by "
+                "their arrival. A recording keeps the original stamps."
+            )
+            self.announce("clock", offset=offset, reason=reason)
 
     def describe(self) -> dict[str, Any]:
         (began, first), (ended, last) = (
@@ -159,10 +166,10 @@ class Feed:
         )
         return (
             replace(self.choice, reason=self.reason).describe()
-            | self.status
+            | {key: value for key, value in self.status.items() if not key.startswith("turn")}
             | {
                 "state": self.state,
-                "samples": self._written,
+                "samples": self.source.position,
                 "backlog": self._backlog(),
                 "measured_rate": (last - first) / (ended - began) if ended > began else None,
             }

@@ -3,12 +3,15 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Container
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
 
+from streamgsp.description import Description
 from streamgsp.io.ring import SHARED_MEMORY
+from streamgsp_services.supervisor.source import Source
 
 PREFIX = "streamgsp-"
 
@@ -21,11 +24,24 @@ class RunFolder:
         self._stem = f"{PREFIX}{os.getpid()}-{token_hex(2)}"
         self.path = Path(tempfile.mkdtemp(prefix=f"{self._stem}-"))
         self._numbers = count()
+        self.sources: list[Source] = []
 
-    def segment_name(self) -> str:
-        return f"{self._stem}-{next(self._numbers)}"
+    def new_source(self, name: str, description: Description, first: int = 0) -> Source:
+        source = Source(f"{self._stem}-{next(self._numbers)}", name, description, self.path, first)
+        self.sources.append(source)
+        return source
+
+    def sweep(self, needed: Container[str] = ()) -> None:
+        """Free the sources that have ended, unless they are still being recorded."""
+        for source in [s for s in self.sources if s.ended and s.key not in needed]:
+            self.sources.remove(source)
+            if source.ring:
+                source.ring.close()
 
     def remove(self) -> None:
+        for source in self.sources:
+            source.end()
+        self.sweep()
         shutil.rmtree(self.path, ignore_errors=True)
 
 

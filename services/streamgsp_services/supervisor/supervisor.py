@@ -6,18 +6,18 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import ExitStack
 
-from streamgsp.config import Config
+from streamgsp.config import Case, Config
 from streamgsp.errors import InputError
 from streamgsp_services.jobs import ApiJob, SimulatorJob, SlowLaneJob
-from streamgsp_services.link import API, SLOW_LANE, Note
-from streamgsp_services.selection import NOTHING_FOUND, Choice, as_twin, choose
+from streamgsp_services.link import API, RECORDER, SLOW_LANE, Note
 from streamgsp_services.supervisor.child import Child, stop
-from streamgsp_services.supervisor.discovery import Discovery
-from streamgsp_services.supervisor.feed import HUNG_S, Feed, new_worker
+from streamgsp_services.supervisor.feed import HUNG_S, Feed
 from streamgsp_services.supervisor.hub import Hub
+from streamgsp_services.supervisor.roster import Roster
 from streamgsp_services.supervisor.run_folder import RunFolder
+from streamgsp_services.supervisor.session import Session
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,8 @@ TICK_S = 0.25
 PATIENCE_S = 5.0
 """After this long without a stream, the log says what to check."""
 SLOW_LANE_HUNG_S = 120.0
+FINISH_S = 5.0
+"""How long a stop waits for the recorder, which may be restarting. It needs milliseconds."""
 CHILD_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
@@ -51,11 +53,7 @@ class Supervisor:
     ) -> None:
         """`on_ready` is given the HTTP and ZeroMQ ports, once they are open."""
         self._config, self._on_ready, self._simulator = config, on_ready, simulator
-        self._feeds: dict[str, Feed] = {}
-        self._others: list[Choice] = []
-        self._explained: set[tuple[str, str | None]] = set()
         self._services: dict[bytes, Child] = {}
-        self._spare: Child | None = None
         self._results_port = 0
         self._stopping = False
 
@@ -65,20 +63,30 @@ class Supervisor:
             signal.signal(stop_signal, lambda *_: setattr(self, "_stopping", True))
         os.environ.update(CHILD_ENVIRONMENT)
         self._run, self._hub = RunFolder(), Hub()
-        try:
+        with ExitStack() as cleanup:
+            cleanup.callback(self._run.remove)
+            cleanup.callback(self._hub.close)
+            self._roster = Roster(self._config, self._run, self._hub)
+            cleanup.callback(lambda: stop([*self._roster.workers, *self._services.values()]))
+            self._session = Session(self._config, self._run, self._hub, self._roster.feeds)
+            cleanup.callback(self._finish_recording)
             self._start()
             self._serve()
-        finally:
-            stop(self._children())
-            for feed in self._feeds.values():
-                feed.close()
-            self._hub.close()
-            self._run.remove()
+
+    def _finish_recording(self) -> None:
+        session, deadline = self._session, time.monotonic() + FINISH_S
+        stop(self._acquisitions())
+        session.record(False)
+        session.tend()
+        while session.busy and time.monotonic() < deadline:
+            if not (message := self._hub.receive(0.05)):
+                session.tend()
+            elif message[1]["op"] == "recorded":
+                self._handle(*message)
+        stop([session.recorder] if session.recorder else [])
 
     def _start(self) -> None:
         hub, server = self._hub.address, self._config.server
-        self._discovery = Discovery()
-        self._spare = new_worker()  # its imports take longest, so they overlap the search
         if self._simulator:
             self._services[b"simulator"] = Child("simulator").assign(self._simulator)
         api = ApiJob(hub, server.model_dump())
@@ -101,90 +109,43 @@ class Supervisor:
             self._tick()
             if now > advise_at:
                 advise_at = float("inf")
-                self._advise()
+                self._roster.advise()
+
+    def _acquisitions(self) -> list[Child]:
+        return [source.acquisition for source in self._run.sources if source.acquisition]
 
     def _children(self) -> list[Child]:
-        workers = [child for feed in self._feeds.values() for child in feed.children]
-        return [*self._services.values(), *workers, *filter(None, [self._spare])]
+        recorder = filter(None, [self._session.recorder])
+        return [*self._services.values(), *self._acquisitions(), *self._roster.workers, *recorder]
 
     def _tick(self) -> None:
-        for child in self._services.values():
+        for address, child in self._services.items():
             child.tend()
-        if self._spare and not self._spare.process.is_alive():
-            self._spare = None
-        for feed in self._feeds.values():
-            had_source = feed.acquisition is not None
-            feed.tend()
-            if had_source and feed.state == "lost":
-                self._discovery.lost(feed.choice.description.uid)
-        self._adopt()
-        for address in (API, SLOW_LANE, *(feed.address for feed in self._feeds.values())):
-            self._ping(address)
+            self._hub.send(address, "ping")
+        self._roster.tend(self._session.recording)
+        self._session.tend()
+        self._ping_workers()
 
-    def _ping(self, address: bytes) -> None:
-        self._hub.send(address, "ping", results_port=self._results_port)
+    def _ping(self, feed: Feed) -> None:
+        turn = self._session.turn_for(feed)
+        self._hub.send(feed.address, "ping", results_port=self._results_port, turn=turn)
 
-    def _adopt(self) -> None:
-        descriptions = self._discovery.streams()
-        in_reach = {description.uid for description in descriptions}
-        # A sender that was refused and has gone is no longer a problem.
-        self._feeds = {
-            name: feed
-            for name, feed in self._feeds.items()
-            if feed.state != "refused" or feed.has_run or feed.choice.description.uid in in_reach
-        }
-        in_use = {
-            feed.choice.description.uid for feed in self._feeds.values() if feed.state != "lost"
-        }
-        self._others = []
-        for choice in choose((d for d in descriptions if d.uid not in in_use), self._config):
-            feed = self._feeds.get(choice.name)
-            if choice.action != "take":
-                self._leave(choice)
-            elif feed is None:
-                self._feeds[choice.name] = Feed(
-                    choice, self._config, self._run, self._hub.address, self._hub.send, self._spare
-                )
-                self._spare = None
-            elif feed.state in ("running", "behind") or (
-                feed.state != "lost" and feed.choice.description.uid in in_reach
-            ):
-                self._leave(as_twin(choice))
-            elif choice.description.host != feed.choice.description.host:
-                host = feed.choice.description.host
-                reason = f"The stream of this name came from {host!r}. Restart to change over."
-                self._leave(replace(choice, action="refuse", reason=reason))
-            else:
-                feed.attach(choice)
-
-    def _leave(self, choice: Choice) -> None:
-        self._others.append(choice)
-        if (key := (choice.name, choice.reason)) not in self._explained:
-            self._explained.add(key)
-            if choice.action == "refuse":
-                log.error("Cannot use stream %r. %s", choice.name, choice.reason)
-            elif choice.kind != "events":
-                log.info("Leaving stream %r alone. %s", choice.name, choice.reason)
-
-    def _advise(self) -> None:
-        seen = [feed.choice for feed in self._feeds.values()] + self._others
-        for entry in self._config.streams:
-            if not any(entry.selects(choice.description) for choice in seen):
-                wanted = entry.model_dump(include={"name", "host", "source_id"}, exclude_none=True)
-                which = "".join(f" with {key} {value!r}" for key, value in wanted.items())
-                log.warning("Still waiting for a stream%s. See `streamgsp streams`.", which)
-        if not seen:
-            log.warning("No LSL stream is in reach yet. %s", NOTHING_FOUND)
+    def _ping_workers(self) -> None:
+        for feed in self._roster.feeds.values():
+            self._ping(feed)
 
     def _handle(self, sender: bytes, note: Note) -> None:
-        feed = next((feed for feed in self._feeds.values() if feed.address == sender), None)
-        if child := (feed.worker if feed else self._services.get(sender)):
+        feed = next((f for f in self._roster.feeds.values() if f.address == sender), None)
+        children = self._services | {RECORDER: self._session.recorder}
+        if child := (feed.worker if feed else children.get(sender)):
             child.heard()
         match note["op"]:
             case "hello" if sender == SLOW_LANE:
                 self._hub.resend_fits()
-            case "hello":
-                self._ping(sender)
+            case "hello" if feed:
+                self._ping(feed)
+            case "recorded":
+                self._session.hear(note["files"])
             case "listening":
                 self._api_is_up(note)
             case "failed" if not self._results_port:
@@ -195,8 +156,28 @@ class Supervisor:
                 feed.status = note["status"]
             case "refused" if feed:
                 feed.refuse(note["reason"])
-            case "overview":
-                self._hub.send(sender, "reply", id=note["id"], result=self._overview())
+            case _ if sender == API and "id" in note:
+                try:
+                    self._hub.send(sender, "reply", id=note["id"], result=self._reply(note))
+                except InputError as error:
+                    self._hub.send(sender, "reply", id=note["id"], error=str(error))
+
+    def _reply(self, note: Note) -> Note:
+        match note["op"]:
+            case "note":
+                return self._session.note(note["text"], note["time"])
+            case "record":
+                self._session.record(note["on"])
+            case "case":
+                self._session.new_case(Case(**note["case"]))
+            case _:
+                return {
+                    "streams": self._roster.describe(),
+                    "processes": [child.describe() for child in self._children()],
+                    "session": self._session.describe(),
+                }
+        self._ping_workers()
+        return self._session.describe()
 
     def _api_is_up(self, note: Note) -> None:
         ports = {"port": note["port"], "zmq_port": note["zmq_port"]}  # a successor keeps them
@@ -206,12 +187,4 @@ class Supervisor:
         if not self._results_port:
             self._on_ready(note["port"], note["zmq_port"])
         self._results_port = note["results_port"]
-        for feed in self._feeds.values():
-            self._ping(feed.address)
-
-    def _overview(self) -> Note:
-        feeds = [feed.describe() for feed in self._feeds.values()]
-        return {
-            "streams": feeds + [choice.describe() for choice in self._others],
-            "processes": [child.describe() for child in self._children()],
-        }
+        self._ping_workers()

@@ -1,0 +1,244 @@
+"""The case in force, its recording, and its notes."""
+
+import logging
+import platform
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from streamgsp.config import Case, Config
+from streamgsp.description import Channel, Description
+from streamgsp.errors import InputError
+from streamgsp.io import lsl, private
+from streamgsp.io.profile import profile_folder
+from streamgsp.io.spool import Spool
+from streamgsp.io.xdf.recorded import FORMAT_VERSION
+from streamgsp_services.jobs import RecorderJob, Turn
+from streamgsp_services.link import RECORDER, Note
+from streamgsp_services.recorder.orders import FileOrder, TrackOrder
+from streamgsp_services.supervisor.child import Child
+from streamgsp_services.supervisor.feed import Feed
+from streamgsp_services.supervisor.hub import Hub
+from streamgsp_services.supervisor.run_folder import RunFolder
+from streamgsp_services.supervisor.source import Source
+
+log = logging.getLogger(__name__)
+
+RECORDER_HUNG_S = 20.0
+"""A slow disk can take seconds to sync, and the rings hold a minute."""
+TURN_S = 1.0
+"""How long the workers get to say at which sample a turn began."""
+GIVE_UP_S = 120.0
+"""How long a file that cannot be finished is tried again."""
+LIBRARIES = ("streamgsp", "numpy", "scipy", "numba", "pylsl", "mne")
+
+_NOTES = Description("streamgsp-notes", "Markers", 0.0, (Channel("note"),), "string")
+
+
+@dataclass
+class _File:
+    number: int
+    path: Path
+    about: Note
+    spans: dict[Source, tuple[int, int | None]] = field(default_factory=dict)
+    """From which position each source belongs in it, and up to which."""
+    done: set[str] = field(default_factory=set)
+    closed_at: float | None = None
+    report: Note = field(default_factory=dict)
+
+    def order(self) -> FileOrder:
+        tracks = [
+            TrackOrder(
+                source.key,
+                source.name,
+                source.packed_description,
+                source.ring.spec if source.ring else None,
+                str(source.spool) if source.spool else None,
+                since,
+                source.position if until is None else until,
+                source.ended,
+            )
+            for source, (since, until) in self.spans.items()
+        ]
+        closing = self.closed_at is not None
+        return FileOrder(self.number, str(self.path), self.about, tracks, closing, lsl.clock())
+
+
+class Session:
+    def __init__(self, config: Config, run: RunFolder, hub: Hub, feeds: dict[str, Feed]) -> None:
+        self._config, self._run, self._hub, self._feeds = config, run, hub, feeds
+        self.recorder: Child | None = None
+        self._case, self._turn = config.case, Turn(profiles=_profiles(config, config.case))
+        self._files: list[_File] = []
+        self._current: _File | None = None
+        self._cuts: dict[Source, int] = {}
+        """Where each source stood when the turn changed."""
+        self._turning: tuple[float, _File | None] | None = None
+        """A deadline, and the file that ends where the new turn begins."""
+        self._notes = run.new_source(_NOTES.name, _NOTES)
+        self._note_spool = Spool(run.path / self._notes.key)
+        if config.record.at_start:
+            self.record(True)
+
+    @property
+    def recording(self) -> bool:
+        return self._current is not None
+
+    @property
+    def busy(self) -> bool:
+        """Whether a file is still to be finished, and can be."""
+        return any(not file.report.get("error") for file in self._files)
+
+    def turn_for(self, feed: Feed) -> Turn:
+        return replace(self._turn, not_before=self._cuts.get(feed.source, 0))
+
+    def record(self, on: bool) -> None:
+        if on and not self._current:
+            self._next_turn(self._new_file(self._case))
+        elif self._current and not on:
+            self._settle_turn()
+            self._close(self._current, {source: source.position for source in self._run.sources})
+            self._current = None
+            self._announce("recording", state="stopped")
+
+    def new_case(self, case: Case) -> None:
+        profiles = _profiles(self._config, case)
+        file = self._new_file(case) if self._current else None
+        self._case = case
+        self._next_turn(file, case=self._turn.case + 1, profiles=profiles)
+        self._announce("case", participant=case.participant, visit=case.visit)
+
+    def note(self, text: str, at: float | None) -> Note:
+        at = lsl.clock() if at is None else at
+        self._note_spool.append([(at, 0.0, [text])])
+        self._announce("note", text=text, time=at)
+        return {"time": at, "recorded": self.recording}
+
+    def _new_file(self, case: Case) -> _File:
+        folder = Path(self._config.record.folder).absolute()
+        path = private.create(folder, [case.participant or "streamgsp", case.visit], ".xdf")
+        about = {
+            "format_version": FORMAT_VERSION,
+            "participant": case.participant,
+            "visit": case.visit,
+            "lsl_time": lsl.clock(),
+            "utc": datetime.now(UTC).isoformat(),
+            "config": self._config.model_dump(exclude={"server", "record", "case"}),
+            "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        }
+        return _File(self._turn.number + 1, path, about)
+
+    def _next_turn(self, file: _File | None, **changes: object) -> None:
+        self._settle_turn()
+        self._turning = time.monotonic() + TURN_S, self._current
+        self._cuts = {source: source.position for source in self._run.sources}
+        number, self._current = self._turn.number + 1, file
+        self._turn = replace(self._turn, number=number, file=number if file else 0, **changes)
+        if file:
+            self._files.append(file)
+            self.recorder = self.recorder or Child("recorder", hung_after_s=RECORDER_HUNG_S).assign(
+                RecorderJob(self._hub.address)
+            )
+            log.info("Recording to %s", file.path)
+            self._announce("recording", state="started")
+
+    def _settle_turn(self) -> None:
+        """One file ends and the next begins exactly where each worker made the turn."""
+        if not self._turning:
+            return
+        (_, ending), self._turning = self._turning, None
+        cuts = self._cuts | {
+            feed.source: feed.status["turn_index"]
+            for feed in self._feeds.values()
+            if feed.status.get("turn") == self._turn.number and feed.source in self._cuts
+        }
+        if ending:
+            self._close(ending, cuts)
+        if self._current:
+            self._current.spans = {s: (cut, None) for s, cut in cuts.items() if not s.ended}
+            self._current.done = {source.key for source in cuts if source.ended}
+
+    def _include_new_sources(self, file: _File, sources: list[Source]) -> None:
+        for source in sources:
+            if source.key not in file.done:
+                file.spans.setdefault(source, (source.first, None))
+
+    def _close(self, file: _File, cuts: dict[Source, int]) -> None:
+        self._include_new_sources(file, list(cuts))
+        file.spans = {s: (since, cuts.get(s, since)) for s, (since, _) in file.spans.items()}
+        file.closed_at = time.monotonic()
+
+    def tend(self) -> None:
+        if self.recorder:
+            self.recorder.tend()
+        if self._turning:
+            waiting = (
+                f.status and f.status["turn"] != self._turn.number for f in self._feeds.values()
+            )
+            if any(waiting) and time.monotonic() < self._turning[0]:
+                return
+            self._settle_turn()
+        if self._current:
+            self._include_new_sources(self._current, self._run.sources)
+        self._run.sweep({source.key for file in self._files for source in file.spans})
+        if self.recorder:
+            self._hub.send(RECORDER, "ping", files=[file.order() for file in self._files])
+
+    def hear(self, reports: list[Note]) -> None:
+        for report in reports:
+            if file := next((f for f in self._files if f.number == report["number"]), None):
+                self._hear_of(file, report)
+
+    def _hear_of(self, file: _File, report: Note) -> None:
+        error = report["error"]
+        if error != file.report.get("error"):
+            if error:
+                log.critical("RECORDING FAILS: %s, in %s. Trying on.", error, file.path)
+            else:
+                log.warning("Recording again, to %s", file.path)
+            self._announce("recording", state="failing" if error else "resumed", reason=error)
+        if (lost := report.get("samples_lost", 0)) > file.report.get("samples_lost", 0):
+            log.error("%d samples are missing from %s", lost, file.path)
+            self._announce("recording", state="incomplete", samples_lost=lost)
+        file.report |= report
+        file.done |= set(report["done"])
+        file.spans = {s: span for s, span in file.spans.items() if s.key not in file.done}
+        hopeless = error and file.closed_at and time.monotonic() > file.closed_at + GIVE_UP_S
+        if report["closed"] or hopeless:
+            self._files.remove(file)
+            log.info("Closed %s", file.path)
+
+    def _announce(self, event: str, **fields: object) -> None:
+        for feed in self._feeds.values():
+            feed.announce(event, **fields)
+
+    def describe(self) -> Note:
+        file = self._current
+        report = file.report if file else {}
+        return {
+            "participant": self._case.participant,
+            "visit": self._case.visit,
+            "folder": str(Path(self._config.record.folder).absolute()),
+            "recording": file is not None,
+            "file": file and str(file.path),
+            "bytes": report.get("bytes", 0),
+            "samples_lost": report.get("samples_lost", 0),
+            "error": next(filter(None, (f.report.get("error") for f in self._files)), None),
+            "unfinished": [str(f.path) for f in self._files if f is not file],
+        }
+
+
+def _profiles(config: Config, case: Case) -> str | None:
+    if not case.load:
+        return None
+    folder = profile_folder(config.record.folder, case.participant).absolute()
+    if not case.participant or not folder.is_dir():
+        raise InputError(
+            f"Nothing is saved of participant {case.participant!r} in {folder}. Check the code, "
+            "or start the case without `load`."
+        )
+    return str(folder)

@@ -1,0 +1,52 @@
+"""Computes again the results that the service published while it recorded."""
+
+from base64 import b64decode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from streamgsp.errors import InputError
+from streamgsp.io.wire import unpack
+from streamgsp.io.xdf.recorded import RecordedFile, Track
+from streamgsp.journal import Entry
+from streamgsp.output import Output
+from streamgsp.pipeline import Pipeline
+from streamgsp.stream import Stream
+
+
+@dataclass(frozen=True)
+class Piece:
+    stream: Stream
+    index: int
+    """Of the first row of `output`, as it was live."""
+    output: Output
+
+
+def rerun(path: str | Path) -> Iterator[Piece]:
+    """Each processed stream of a recording in turn, in short pieces. Times are the raw stamps."""
+    file = RecordedFile(path)
+    if not file.about:
+        raise InputError(f"{path} is not a recording of streamgsp, or is empty. Check the path.")
+    journal = file.journal()
+    for track in file.tracks.values():
+        entries = [entry for entry in journal if entry["key"] == track.key]
+        if any(entry["entry"] == "start" for entry in entries):
+            yield from _rerun_track(file, track, entries)
+
+
+def _rerun_track(file: RecordedFile, track: Track, entries: list[Entry]) -> Iterator[Piece]:
+    start = next(entry for entry in entries if entry["entry"] == "start")
+    state = unpack(b64decode(start["state"]))
+    stream = Stream.from_values(state["stream"])
+    pipeline = Pipeline(stream, state["config"], journal=entries[entries.index(start) :])
+    pipeline.resume(start["index"], state["segment"], state["memory"])
+    holes = {e["index"]: e["samples"] for e in entries if e["entry"] == "unrecorded"}
+    index = track.first_index
+    for samples, stamps in file.samples(track):
+        while index in holes:
+            index += holes[index]
+        if index > pipeline.index:
+            pipeline.skip(index - pipeline.index)
+        early, index = pipeline.index - index, index + len(stamps)
+        if early < len(stamps):
+            yield Piece(stream, pipeline.index, pipeline.process(samples[early:], stamps[early:]))
