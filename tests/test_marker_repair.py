@@ -1,5 +1,3 @@
-import importlib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 from scipy.stats import gmean
 
+import repair_markers as scoring
 from signals import markers
 from streamgsp import Pipeline, Status, Stream
 from streamgsp.repair.markers.poses import ARCHIVED, SIGHTINGS, archive
@@ -96,14 +95,8 @@ def test_a_restart_keeps_the_poses():
     assert np.linalg.norm(second.process(x).signal - truth[1200:], axis=2)[:, 10].mean() < 10
 
 
-@pytest.fixture
-def scoring(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
-    return importlib.import_module("repair_markers")
-
-
 @pytest.mark.parametrize("name", ["ktk_tennis_serve", "pyomeca_markers_analogs"])
-def test_real_takes_are_repaired_better_than_by_a_rigid_body(data, scoring, name):
+def test_real_takes_are_repaired_better_than_by_a_rigid_body(data, name):
     take = scoring.load(data / "mocap" / f"{name}.c3d")
     score = scoring.score_gaps(take, runs=4)
     assert gmean(score.ratios) > 2.5
@@ -114,12 +107,12 @@ def test_real_takes_are_repaired_better_than_by_a_rigid_body(data, scoring, name
     assert scoring.untouched(take)[0] < 0.002
 
 
-def test_a_marker_with_little_history_is_estimated_among_many_donors(data, scoring):
+def test_a_marker_with_little_history_is_estimated_among_many_donors(data):
     take = scoring.load(data / "mocap" / "ezc3d_BTS.c3d")
     assert not scoring.score_gaps(take, runs=8).unavailable
 
 
 @pytest.mark.parametrize("name", ["ktk_basket_sprint", "ezc3d_BTS"])
-def test_real_gaps_give_no_wild_values(data, scoring, name):
+def test_real_gaps_give_no_wild_values(data, name):
     _, _, steps_back, _ = scoring.untouched(scoring.load(data / "mocap" / f"{name}.c3d"))
     assert steps_back.max() < 300

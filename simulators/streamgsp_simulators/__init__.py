@@ -7,5 +7,5 @@ from streamgsp_simulators.mocap import simulate_mocap
 SIMULATORS = {"eeg": simulate_eeg, "mocap": simulate_mocap}
 
 
-def simulate(kind: str, seed: int = 0) -> Recording:
-    return SIMULATORS[kind](seed=seed)
+def simulate(kind: str, seed: int = 0, name: str | None = None) -> Recording:
+    return SIMULATORS[kind](name or f"sim-{kind}", seed)

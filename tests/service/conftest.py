@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from live import PATIENCE_S, Service
+from rig import PATIENCE_S, Service
 
 QUIET = [
     "--disable-background-networking",

@@ -8,7 +8,7 @@ import pytest
 from websockets import ConnectionClosed, InvalidStatus
 
 from clients import websocket, websocket_client, zmq_client
-from live import PATIENCE_S, until
+from rig import PATIENCE_S, until
 from streamgsp import InputError, Status
 from streamgsp.client import subscribe
 

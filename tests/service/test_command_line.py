@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from clients import zmq_client
-from live import Program, Service, streamgsp, unique, until, write_config
+from rig import Program, Service, streamgsp, unique, until, write_config
 from streamgsp import Graph
 from streamgsp_simulators import simulate
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from clients import websocket_client, zmq_client
-from live import Program, Sender, Service, unique, until
+from rig import Program, Sender, Service, unique, until
 from streamgsp.description import Channel, Description
 from streamgsp_simulators import simulate
 

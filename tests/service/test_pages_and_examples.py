@@ -6,7 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from live import Sender, unique
+from rig import Sender, unique
 from streamgsp_simulators import simulate
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import stat
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from numpy.testing import assert_array_equal
 
 from clients import assert_same, zmq_client
-from live import Sender, Service, streamgsp, unique, until, write_config
+from rig import Sender, Service, streamgsp, unique, until, write_config
 from streamgsp import Status
 from streamgsp.description import Channel, Description
 from streamgsp.io import lsl
@@ -284,9 +284,7 @@ def test_a_source_that_returns_changed_is_mapped_by_label_and_a_kill_of_all_spar
         until(lambda: bench.recorded(path) == total)
         os.killpg(service.pid, signal.SIGKILL)
         service.wait()
-        for leftover in service.files():
-            with suppress(OSError):
-                leftover.unlink()
+        service.sweep()
     counts = [stream["time_series"].shape for stream in streams_in(path)[0][name]]
     assert counts == [(bench.sent, 32), (356, 31), (50, 33), (50, 34)]
 

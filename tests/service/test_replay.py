@@ -1,6 +1,6 @@
 import numpy as np
 
-from live import Program, Service, streamgsp, unique, write_config
+from rig import Program, Service, streamgsp, unique, write_config
 from streamgsp.graph import Graph
 
 

@@ -11,7 +11,7 @@ import pytest
 from mne_lsl.player import PlayerLSL
 
 from clients import assert_received, assert_same, every_client, websocket, zmq_client
-from live import PATIENCE_S, Program, Sender, Service, unique, until, write_config
+from rig import PATIENCE_S, Program, Sender, Service, unique, until, write_config
 from streamgsp import Pipeline, Status, Stream
 from streamgsp.io.files import open_recording
 from streamgsp.io.metadata import parse_description

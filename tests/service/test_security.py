@@ -17,7 +17,7 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from clients import websocket
-from live import PATIENCE_S, Program, Service, streamgsp, unique, until
+from rig import PATIENCE_S, Program, Service, streamgsp, unique, until
 from streamgsp import InputError
 from streamgsp.client import subscribe
 from streamgsp.io.keys import make_keys, read_key_pair, read_public_key, read_token

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from clients import assert_same, zmq_client
-from live import Sender, Service, streamgsp, unique, until, write_config
+from rig import Sender, Service, streamgsp, unique, until, write_config
 from streamgsp import Pipeline, Stream
 from streamgsp.description import Channel, Description
 from streamgsp.io import lsl

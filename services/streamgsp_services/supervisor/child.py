@@ -86,8 +86,9 @@ class Child:
                 return
         if self._restart_at is None:
             self._failures = 0 if now - self._started > STEADY_S else self._failures + 1
-            self._restart_at = now + BACK_OFF_S[min(self._failures, len(BACK_OFF_S) - 1)]
-            code = self.process.exitcode
+            code = self.process.exitcode or 0
+            waits = BACK_OFF_S[:3] if code < 0 else BACK_OFF_S  # a kill is not its own failure
+            self._restart_at = now + waits[min(self._failures, len(waits) - 1)]
             log.error("Process %r ended with status %s. Restarting it.", self.title, code)
         if now >= self._restart_at:
             self.restarts += 1

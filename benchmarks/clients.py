@@ -11,7 +11,7 @@ import zmq
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
-from live import PATIENCE_S, until
+from rig import PATIENCE_S, until
 
 FIELDS = {
     "signal": ("signal", "status"),
@@ -52,7 +52,7 @@ class Inbox:
 
 
 @contextmanager
-def zmq_client(service, stream):
+def zmq_client(service, stream, *topics):
     inbox, closing = Inbox(), threading.Event()
 
     def receive():
@@ -62,7 +62,8 @@ def zmq_client(service, stream):
 
     with zmq.Context() as context, context.socket(zmq.SUB) as socket:
         socket.linger = socket.rcvhwm = 0
-        socket.subscribe(f"{stream}/")
+        for prefix in [f"{stream}/{topic}/" for topic in topics] or [f"{stream}/"]:
+            socket.subscribe(prefix)
         with socket.get_monitor_socket(zmq.EVENT_HANDSHAKE_SUCCEEDED) as monitor:
             socket.connect(service.zmq)
             assert monitor.poll(1000 * PATIENCE_S)

@@ -1,7 +1,8 @@
-"""Real `streamgsp` processes and LSL senders, for the tests of the service."""
+"""Real `streamgsp` processes and LSL senders, for the long runs and the service's tests."""
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -98,6 +99,11 @@ class Program:
         """Its run folder and its segments of shared memory."""
         places = Path(tempfile.gettempdir()), SHARED_MEMORY
         return [path for place in places for path in place.glob(f"streamgsp-{self.pid}-*")]
+
+    def sweep(self):
+        """Remove what a kill has left."""
+        for path in self.files():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def stop(self, send=os.killpg, number=signal.SIGINT):
         """Press Ctrl-C, and check that all ends in good time and leaves nothing."""
