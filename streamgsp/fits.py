@@ -83,6 +83,7 @@ class Fits:
             self._journal.record(index, "fit", stage=name, asked=fit.asked)
             if "failed" in fit.result:
                 self._context.event("fit_failed", stage=name, cause=fit.result["failed"])
+                fit.stage.abandon()
             else:
                 fit.stage.land(fit.result)
 

@@ -83,6 +83,11 @@ class Pipeline:
         """The per-sample topics, each with the fields of a block that it carries."""
         return {name: fields for stage in self._stages for name, fields in stage.topics.items()}
 
+    @property
+    def reports(self) -> list[str]:
+        """The topics that come in `messages`, beside `graph` and `events`."""
+        return [topic for stage in self._stages for topic in stage.reports]
+
     def process(self, samples: ArrayLike, times: ArrayLike | None = None) -> Output:
         """Process (n, channels) samples, or (n, markers, 3). NaN is missing.
 
@@ -117,7 +122,10 @@ class Pipeline:
         return self.index
 
     def finish(self) -> list[Message]:
-        """The messages that still wait for a sample to go with."""
+        """The messages that still wait for a sample to go with, or for their second to pass."""
+        for stage in self._stages:
+            if stage.reports:
+                self._fits.hurry(stage)
         return self._collect(self._latest_times[-1:], self.index)
 
     def fit_now(self, kind: type[Stage]) -> None:
@@ -242,7 +250,7 @@ class Pipeline:
             self._journal.record(index, "model", model=context.model)
         messages, context.outbox = context.outbox, []
         for message in messages:
-            message["time"] = float(times[max(message["index"] - index, 0)])
+            message.setdefault("time", float(times[max(message["index"] - index, 0)]))
             message["model"] = context.model
         # Events come before the graph at one index, wherever the chunks were cut.
         return sorted(messages, key=itemgetter("index", "topic"))

@@ -56,6 +56,8 @@ class Stage:
     kinds: ClassVar[tuple[str, ...]] = ("eeg", "markers")
     topics: ClassVar[dict[str, tuple[str, ...]]] = {}
     """The per-sample topics that it makes, each with the block fields that it carries."""
+    reports: tuple[str, ...] = ()
+    """The other topics that it makes."""
     fit: ClassVar[Callable[..., Values]]
     """Its slow work, if any: a pure function of what `ask` returns."""
     period: int = 0
@@ -83,6 +85,9 @@ class Stage:
 
     def land(self, result: Values) -> None:
         """Take over what `fit` returned."""
+
+    def abandon(self) -> None:
+        """`fit` has failed."""
 
     def memory(self) -> Values:
         """What outlives a restart. It may change only with a command or a model."""

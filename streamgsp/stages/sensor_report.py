@@ -48,7 +48,9 @@ class SensorReport(Stage):
             )
 
     def describe_sensors(self) -> dict[str, list[Any]]:
+        places = self.context.stream.positions
         return {
+            "position": [place.tolist() if np.isfinite(place).all() else None for place in places],
             "status": [Status(status).name.lower() for status in self._latest[-1].tolist()],
             "reason": [Fault(fault).reason for fault in self._reported.tolist()],
         }

@@ -4,10 +4,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Body, FastAPI, Request, Response, WebSocket
+from fastapi import Body, FastAPI, Query, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from msgspec import Raw
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from streamgsp.commands import COMMANDS, Command, Mark, SetFilter
@@ -122,6 +123,16 @@ def create_app(backend: Backend, relay: Relay) -> FastAPI:
     async def get_journal(name: str) -> Json:
         """With the samples, enough for `Pipeline` to give the same results again."""
         return Json(await backend.ask_worker(name, "journal"))
+
+    @app.get("/api/streams/{name}/history")
+    async def get_history(
+        name: str,
+        topic: Annotated[str, Query(pattern=r"^[a-z_]{1,64}$")],
+        after: Annotated[int, Query(ge=0, lt=2**48)] = 0,
+    ) -> Json:
+        """This case's earlier messages of a topic that is not per sample. Go on from `next`."""
+        page = await backend.ask_worker(name, "history", topic=topic, after=after)
+        return Json({"messages": list(map(Raw, page.pop("lines").splitlines()))} | page)
 
     @app.websocket("/ws/{name}")
     async def results(

@@ -53,8 +53,6 @@ class Results:
         ]
 
     def add_block(self, block: Block, clock_offset: float) -> None:
-        for message in block.messages:
-            self.add(message | {"time": message["time"] + clock_offset})
         message = {
             "stream": self._stream,
             "index": block.index,

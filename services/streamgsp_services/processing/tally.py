@@ -20,22 +20,21 @@ class Tally:
         self._stamped_rate: float | None = None
         self.notes: list[str] = []
 
-    def count(self, messages: list[Message]) -> None:
-        for message in messages:
-            self._counts[message.get("event", "")] += 1
-            match message:
-                case {"event": "gap", "seconds": seconds, "cause": cause}:
-                    self._counts["samples_lost"] += message["samples"]
-                    log.warning("%s: a gap of %.3f s (%s)", self._stream, seconds, cause)
-                case {"event": "sensor", "sensor": sensor, "reason": reason}:
-                    log.info(
-                        "%s: sensor %s is %s", self._stream, sensor, reason or "measured again"
-                    )
-                case {"event": "disturbed", "active": True}:
-                    log.warning("%s: disturbed, in too many sensors to judge them", self._stream)
-                case {"event": "rate" | "profile" | "clock", "reason": str(reason)}:
-                    self.notes.append(reason)
-                    log.warning("%s: %s", self._stream, reason)
+    def count(self, message: Message) -> None:
+        self._counts[message.get("event", "")] += 1
+        match message:
+            case {"event": "gap", "seconds": seconds, "cause": cause}:
+                self._counts["samples_lost"] += message["samples"]
+                log.warning("%s: a gap of %.3f s (%s)", self._stream, seconds, cause)
+            case {"event": "sensor", "sensor": sensor, "reason": reason}:
+                log.info("%s: sensor %s is %s", self._stream, sensor, reason or "measured again")
+            case {"event": "alarm", "state": state, "text": text}:
+                log.warning("%s: alarm %s: %s", self._stream, state, text)
+            case {"event": "disturbed", "active": True}:
+                log.warning("%s: disturbed, in too many sensors to judge them", self._stream)
+            case {"event": "rate" | "profile" | "clock", "reason": str(reason)}:
+                self.notes.append(reason)
+                log.warning("%s: %s", self._stream, reason)
 
     def check_rate(self, latest: Block, rate: float) -> Message | None:
         """An event, the first time that a segment's stamps contradict the rate."""

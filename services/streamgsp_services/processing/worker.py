@@ -12,9 +12,11 @@ from streamgsp.io.ring import RingReader
 from streamgsp.stages.base import Block, Values
 from streamgsp_services.jobs import ProcessingJob, Turn
 from streamgsp_services.link import SLOW_LANE, SUPERVISOR, Link, Note, processing_address
+from streamgsp_services.processing.archive import Archive
 from streamgsp_services.processing.kept import KeptPipeline
 from streamgsp_services.processing.results import Results
 from streamgsp_services.processing.tally import Tally
+from streamgsp_services.processing.trend import Trend
 
 MOST_AT_ONCE = 1024
 """A worker that is catching up still answers between so many samples."""
@@ -39,6 +41,9 @@ class Worker:
         self._kept = KeptPipeline(job, self._ring, self._request_fit)
         self._results = Results(job.name, self._kept.pipeline.topics)
         self._tally = Tally(job.name)
+        self._trend = Trend(self._kept.pipeline.stream.rate)
+        self._archive = Archive(Path(job.folder))
+        self._archive.open_case(self._kept.tags["case"])
         self._latest: Block | None = None
         self._next_turn: Turn | None = None
 
@@ -71,32 +76,48 @@ class Worker:
         lost, samples, stamps = ring.read(pipeline.index, stop)
         if lost:
             pipeline.skip(lost)
-        unsaved = False
+        unsaved, blocks = False, []
         for block in pipeline.blocks(samples, stamps):
-            self._results.add_block(block, ring.clock_offset)
-            self._latest = block
             if block.messages:
-                self._tally.count(block.messages)
+                for message in block.messages:
+                    self._publish(message | {"time": message["time"] + ring.clock_offset})
                 unsaved |= block.segment != kept.segment
                 kept.segment = block.segment
+            self._results.add_block(block, ring.clock_offset)
+            blocks.append(block)
         # What is published must be journalled first, or a successor would contradict it.
         if unsaved or pipeline.journal:
             kept.save()
         ring.finish(pipeline.index)
+        self._results.flush()  # what follows is in no hurry
+        for block in blocks:
+            self._latest = block
+            if trend := self._trend.add(block):
+                trend["time"] += ring.clock_offset
+                self._publish({"stream": pipeline.stream.name} | trend)
+        if self._archive.waiting:
+            self._archive.write()
         if self._next_turn:
             self._turn_if_due()
 
     def _turn_if_due(self) -> None:
         if self._next_turn and self._kept.pipeline.index >= self._next_turn.not_before:
             turn, self._next_turn = self._next_turn, None
-            if outcome := self._kept.begin(turn):
+            outcome = self._kept.begin(turn)
+            self._archive.open_case(turn.case)
+            if outcome:
                 self._announce({"event": "profile", **outcome})
 
     def _announce(self, event: Note) -> None:
         """An event of the service, which is no result of the pipeline."""
-        message = self._here() | {"topic": "events"} | event
-        self._tally.count([message])
+        self._publish(self._here() | {"topic": "events"} | event)
+        self._archive.write()
+
+    def _publish(self, message: Note) -> None:
+        self._tally.count(message)
         self._results.add(message)
+        if message["topic"] != "graph":
+            self._archive.waiting.append(message)
 
     def _request_fit(self, stage: str, asked: int, arguments: Values) -> None:
         """Sent once the samples at hand are published."""
@@ -146,6 +167,8 @@ class Worker:
                 return self._kept.pipeline.describe_sensors()
             case "journal":
                 return self._kept.journal()
+            case "history":
+                return self._archive.page(note["topic"], note["after"])
             case "save_profile":
                 pipeline = self._kept.pipeline
                 return str(
@@ -163,7 +186,8 @@ class Worker:
         }
 
     def _status(self) -> Note:
-        stream, model = self._kept.pipeline.stream, self._kept.pipeline.describe_graph()
+        pipeline = self._kept.pipeline
+        stream, model = pipeline.stream, pipeline.describe_graph()
         return (
             self._here()
             | self._tally.describe()
@@ -174,7 +198,7 @@ class Worker:
                 "rate": stream.rate,
                 "sensors": stream.sensors,
                 "notes": [*stream.notes, *self._tally.notes],
-                "topics": [*self._kept.pipeline.topics, "graph", "events"],
+                "topics": [*pipeline.topics, *pipeline.reports, "trend", "graph", "events"],
                 "graph": model["origin"],
                 "frozen": model["frozen"],
                 "filter": model["filter"],

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from streamgsp.config import Config
-from streamgsp.io.lsl import is_local
+from streamgsp.io.lsl import clock, is_local
 from streamgsp_services.jobs import JOURNAL_FILE, ProcessingJob
 from streamgsp_services.link import Note, processing_address
 from streamgsp_services.selection import Choice
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 STALLED_S = 1.0
 BEHIND_S = 1.0
 HUNG_S = 5.0
+FLOWING = ("running", "behind")
 RATE_WINDOW_S = 5.0
 UNIX_TIME_S = 1e9
 """No two machines' LSL clocks, which count from their start, are this far apart."""
@@ -50,6 +51,8 @@ class Feed:
         self._config, self._run, self._hub = config, run, hub
         self._progress: deque[tuple[float, int]] = deque()
         self._grew_at: float | None = None
+        self._ages: deque[float] = deque(maxlen=8)
+        """Of the newest result, at the last reports. The least is the delay."""
         self._processed = 0
         self._clock_told = False
         self.source = run.new_source(self.name, choice.description)
@@ -108,6 +111,11 @@ class Feed:
         log.error("Cannot use stream %r. %s", self.name, reason)
         self.stop_worker()
         self.state, self.reason = "refused", reason
+
+    def hear(self, status: Note) -> None:
+        self.status = status
+        if status["time"] is not None:
+            self._ages.append(clock() - status["time"])
 
     def announce(self, event: str, **fields: object) -> None:
         self._hub.send(self.address, "notice", event={"event": event, **fields})
@@ -171,6 +179,7 @@ class Feed:
                 "state": self.state,
                 "samples": self.source.position,
                 "backlog": self._backlog(),
+                "delay": min(self._ages) if self._ages and self.state in FLOWING else None,
                 "measured_rate": (last - first) / (ended - began) if ended > began else None,
             }
         )

@@ -153,7 +153,7 @@ class Supervisor:
             case "failed":
                 log.error("%s", note["reason"])
             case "status" if feed and feed.worker:
-                feed.status = note["status"]
+                feed.hear(note["status"])
             case "refused" if feed:
                 feed.refuse(note["reason"])
             case _ if sender == API and "id" in note:
