@@ -1,7 +1,7 @@
 """What can be changed while a pipeline runs. The REST controls send these."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from streamgsp.config import FilterConfig
 from streamgsp.errors import InputError, suggest
@@ -35,13 +35,25 @@ class Relearn(Section):
     command: Literal["relearn"] = "relearn"
 
 
-type Command = SetFilter | Mark | Freeze | Relearn
+class Acknowledge(Section):
+    """Say that an alarm has been seen. It stays listed until its cause is gone."""
+
+    needs: ClassVar = "anesthesia"
+    command: Literal["acknowledge"] = "acknowledge"
+    alarm: str
+
+
+class Baseline(Section):
+    """Fix the graph on which anesthesia trends are compared."""
+
+    needs: ClassVar = "anesthesia"
+    command: Literal["baseline"] = "baseline"
+
+
+type Command = SetFilter | Mark | Freeze | Relearn | Acknowledge | Baseline
 
 COMMANDS: dict[str, type[Command]] = {
-    "filter": SetFilter,
-    "mark": Mark,
-    "freeze": Freeze,
-    "relearn": Relearn,
+    kind.model_fields["command"].default: kind for kind in get_args(Command.__value__)
 }
 
 

@@ -8,6 +8,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 
 from streamgsp.description import Description
 from streamgsp.schema import Section, beside_the_config, read_yaml
+from streamgsp.sections.anesthesia import AnesthesiaConfig
+from streamgsp.sections.graphs import GraphAnalyses
+from streamgsp.sections.networks import NetworkAnalyses
+from streamgsp.sections.values import Band, Labels, NonNegative, Positive, Switched
 from streamgsp.server_config import ServerConfig
 
 
@@ -20,19 +24,8 @@ def _none_is_empty(given: object) -> object:
     return () if given is None else given
 
 
-def _ascending(band: tuple[float, float]) -> tuple[float, float]:
-    if band[0] >= band[1]:
-        raise ValueError("the low edge must come first, and lie below the high edge")
-    return band
-
-
-type Positive = Annotated[float, Field(gt=0)]
-type NonNegative = Annotated[float, Field(ge=0)]
-type Labels = Annotated[tuple[str, ...], Field(min_length=1)]
-
-
 class EegConfig(Section):
-    band: Annotated[tuple[NonNegative, Positive], AfterValidator(_ascending)] | None = (1.0, 40.0)
+    band: Band | None = (1.0, 40.0)
     """Edges of the causal band-pass in Hz. A low edge of 0 makes it a low-pass."""
     notch: Positive | None = None
     """The mains frequency to remove, in Hz."""
@@ -67,7 +60,7 @@ class FilterConfig(Section):
     tau: NonNegative | None = None
     """The strength of `heat` and `tikhonov`; 1 by default."""
     cutoff: NonNegative | None = None
-    band: Annotated[tuple[NonNegative, Positive], AfterValidator(_ascending)] | None = None
+    band: Band | None = None
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -97,13 +90,14 @@ class RepairConfig(Section):
     """For EEG, `graph` fills from the graph's edges alone, and learns nothing."""
 
 
-class Processing(Section):
+class Processing(GraphAnalyses, NetworkAnalyses):
     """The sections that a `Pipeline` reads."""
 
     eeg: EegConfig = EegConfig()
     graph: GraphConfig = GraphConfig()
     filter: FilterConfig = FilterConfig()
     repair: RepairConfig = RepairConfig()
+    anesthesia: Switched[AnesthesiaConfig] = False
 
 
 class StreamConfig(Processing):
@@ -197,6 +191,9 @@ class Config(Processing):
         """One stream's processing: its entry's keys, laid over the shared sections."""
         sections = {name: getattr(self, name) for name in Processing.model_fields}
         for name in sections.keys() & (entry.model_fields_set if entry else set()):
+            if not (getattr(entry, name) and sections[name]):  # one of them is off
+                sections[name] = getattr(entry, name)
+                continue
             own = getattr(entry, name).model_dump(exclude_unset=True)
             # A filter's parameters belong to its kind, so filters do not merge.
             shared = {} if name == "filter" else sections[name].model_dump()

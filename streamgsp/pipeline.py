@@ -114,6 +114,11 @@ class Pipeline:
     def apply(self, command: Command | Mapping[str, Any]) -> int:
         """Carry out a command from the next sample on, and return that sample's index."""
         command = parse_command(command)
+        if (topic := getattr(command, "needs", None)) not in (None, *self.topics, *self.reports):
+            raise InputError(
+                f"The command {command.command!r} needs the section `{topic}`, which is not on "
+                f"for stream {self.stream.name!r}. Add it to the configuration."
+            )
         for stage in self._stages:
             stage.apply(command)
         fields = command.model_dump(exclude_none=True)

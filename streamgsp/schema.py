@@ -82,7 +82,7 @@ def explain(errors: list[ErrorDetails]) -> str:
 
 def _path(error: ErrorDetails) -> list[str | int]:
     """The keys and list positions that lead to the value, without the names of types."""
-    path = [part for part in error["loc"] if isinstance(part, int) or part.isidentifier()]
+    path = [p for p in error["loc"] if isinstance(p, int) or (p.isidentifier() and p.islower())]
     too_short = error["type"] == "missing" and isinstance(path[-1], int)
     return path[:-1] if too_short else path
 

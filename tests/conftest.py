@@ -13,6 +13,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_lsl_session(tmp_path_factory):
+    """Tests that run side by side must not find, or crowd out, each other's streams."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    confined = Path(os.environ["LSLAPICFG"]).read_text()
+    path = tmp_path_factory.mktemp("lsl") / "lsl_api.cfg"
+    path.write_text(
+        confined.replace("[ports]", f"[ports]\nBasePort = {17000 + 100 * worker}").replace(
+            "[lab]", f"[lab]\nSessionID = tests-{os.getpid()}"
+        )
+    )
+    os.environ["LSLAPICFG"] = str(path)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""

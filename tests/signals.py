@@ -63,9 +63,15 @@ def assert_same(got, expected, until=None):
     )
     assert [(m["topic"], m["index"]) for m in ours] == [(m["topic"], m["index"]) for m in theirs]
     for a, b in zip(ours, theirs, strict=True):
-        assert a.keys() == b.keys()
-        for key, value in a.items():
-            if isinstance(value, np.ndarray | float):
-                assert_allclose(value, b[key], atol=1e-6, rtol=1e-6, err_msg=key)
-            else:
-                assert_array_equal(value, b[key])
+        _assert_alike(a, b, a["topic"])
+
+
+def _assert_alike(got, expected, name):
+    if isinstance(got, dict):
+        assert got.keys() == expected.keys()
+        for key, value in got.items():
+            _assert_alike(value, expected[key], key)
+    elif isinstance(got, np.ndarray | float):
+        assert_allclose(got, expected, atol=1e-6, rtol=1e-6, err_msg=name)
+    else:
+        assert_array_equal(got, expected)

@@ -25,6 +25,7 @@ CASES = {
         eeg,
         {"eeg": {"reference": "laplacian"}, "graph": {"method": "fgl3sr", "modes": 5}},
     ),
+    "eeg, anesthesia": (eeg, {"anesthesia": {"baseline": 7}}),
     "markers": (markers, {}),
     "markers, skeleton": (markers, {"graph": {"edges": "plug_in_gait"}}),
 }
@@ -177,7 +178,7 @@ def test_5_what_a_bad_sensor_holds_reaches_nothing(run):
     """Not the other sensors, not its own repair, and not the graphs that are learned later."""
     other = run.samples.copy()
     other[run.at(6) : run.at(12.9), 3] += 500
-    got = run.results(samples=other[: run.at(13)])
+    got = run.results(samples=other)
     assert_same(got, run.expected, until=run.at(13))
 
 

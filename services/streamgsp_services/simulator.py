@@ -17,6 +17,6 @@ FAULTS = {
 
 
 def main(job: SimulatorJob) -> None:
-    recording = with_faults(simulate(job.kind), FAULTS[job.kind])
+    recording = with_faults(simulate(job.kind), FAULTS.get(job.kind, []))
     description = msgspec.structs.replace(recording.description, source_id=job.source_id)
     play(replace(recording, description=description), name=job.name)

@@ -33,6 +33,11 @@ def nearest_neighbours(positions: Floats, k: int = NEIGHBOURS) -> Floats:
     return weights
 
 
+def hjorth_weights(positions: Floats) -> Floats:
+    """Of the neighbours whose mean the surface Laplacian subtracts."""
+    return nearest_neighbours(positions, 4)
+
+
 def from_edges(edges: Iterable[tuple[int, int]], n_nodes: int) -> Floats:
     weights = np.zeros((n_nodes, n_nodes))
     for i, j in edges:

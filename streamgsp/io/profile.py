@@ -29,12 +29,14 @@ def profile_folder(recordings: str | Path, participant: str) -> Path:
 
 
 def save_profile(folder: Path, stream: str, memory: Values) -> Path:
-    """Marks and the filter belong to the visit, not the person, and are left out."""
+    """What belongs to the visit and not the person is left out, such as marks and the filter."""
     content = pack(
         {
             "sensors": memory["context"]["sensors"],
             "graph": {key: memory["context"][key] for key in _GRAPH},
-            "stages": {name: kept for name, kept in memory["stages"].items() if name != "Marks"},
+            "stages": {
+                name: _personal(kept) for name, kept in memory["stages"].items() if name != "Marks"
+            },
         }
     )
     return private.create(
@@ -68,12 +70,18 @@ def with_profile(memory: Values, profile: Values) -> Values:
     if profile["sensors"] != memory["context"]["sensors"]:
         raise InputError("The profile was saved with other sensors. Use the same cap or markers.")
     stages = {
-        name: saved if _alike(saved := profile["stages"].get(name), fresh) else fresh
+        name: fresh | saved
+        if _alike(saved := profile["stages"].get(name), _personal(fresh))
+        else fresh
         for name, fresh in memory["stages"].items()
     }
     # A graph that the configuration fixes stays, since results are compared on it.
     graph = {} if memory["context"]["frozen"] else profile["graph"]
     return {"context": memory["context"] | graph, "stages": stages}
+
+
+def _personal(memory: Values) -> Values:
+    return {key: value for key, value in memory.items() if key != "visit"}
 
 
 def _alike(saved: Any, fresh: Any) -> bool:

@@ -90,7 +90,10 @@ class Stage:
         """`fit` has failed."""
 
     def memory(self) -> Values:
-        """What outlives a restart. It may change only with a command or a model."""
+        """What outlives a restart. It may change only with a command or a fit.
+
+        It is also saved for the person's next visit, but for the key `visit`.
+        """
         return {}
 
     def recall(self, memory: Values) -> None:

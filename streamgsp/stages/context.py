@@ -7,7 +7,7 @@ import numpy as np
 from streamgsp.arrays import Flags, Integers
 from streamgsp.config import Config, FilterConfig
 from streamgsp.graph import Graph
-from streamgsp.stages.first_graph import first_graph
+from streamgsp.stages.first_graph import first_graph, sensor_index
 from streamgsp.stream import Stream
 
 type Message = dict[str, Any]
@@ -38,6 +38,13 @@ class Context:
         """The sensors that are marked good. It changes in place."""
         self.never_healthy = np.zeros(len(stream.sensors), bool)
         """Sensors found bad since their first sample. What was learned of them is void."""
+        self.suppressed = False
+        """Whether all channels have fallen together, as under deep anesthesia."""
+        self.reference = stream.reference
+        """The sensor that is declared to be the recorded reference, and is therefore flat."""
+        if stream.kind == "eeg" and (name := config.eeg.recorded_reference) is not None:
+            key = "eeg.recorded_reference"
+            self.reference = stream.sensors[sensor_index(name, stream.sensors, key)]
         self.outbox: list[Message] = []
         self.unannounced = True
         """Whether the model has changed since the last `graph` message."""

@@ -15,7 +15,6 @@ from streamgsp.stages.bandpass import design
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
 from streamgsp.stages.eeg_repair import learn_model, model_of, nothing_learned
-from streamgsp.stages.first_graph import sensor_index
 from streamgsp.stages.history import History, trusted
 from streamgsp.status import Fault
 
@@ -87,7 +86,8 @@ class EegVerdicts(Stage):
         window = Window.of(stream.columns[:, 0], stream.scales, stream.rate, self._history.stride)
         ours = self._own_filter or design(config, stream)
         lingering_s = max(0, design(config, stream).decay_s - ours.decay_s)
-        self._judge = Judge(window, stream.rate, lingering_s, _references(context))
+        flat_by_design = np.array([sensor == context.reference for sensor in stream.sensors])
+        self._judge = Judge(window, stream.rate, lingering_s, flat_by_design)
         self._forget()
 
     def _forget(self) -> None:
@@ -100,6 +100,7 @@ class EegVerdicts(Stage):
     def process(self, block: Block) -> None:
         signal = self._own_filter.process(block.raw)[0] if self._own_filter else block.signal
         done, context = 0, self.context
+        self._judge.adjourned = context.suppressed
         while done < len(signal):
             done, found, changed = self._judge.run(
                 block.index, block.raw, signal, block.faults, context.vouched, done
@@ -161,12 +162,3 @@ class EegVerdicts(Stage):
             partners[b].append(sensors[a])
         quality = [None if np.isnan(q) else round(q, 3) for q in self._judge.quality.tolist()]
         return {"quality": quality, "bridged_with": partners}
-
-
-def _references(context: Context) -> Flags:
-    """The sensor that the user or the sender declares to be the recorded reference."""
-    stream, name = context.stream, context.config.eeg.recorded_reference
-    declared = stream.reference
-    if name is not None:
-        declared = stream.sensors[sensor_index(name, stream.sensors, "eeg.recorded_reference")]
-    return np.array([sensor == declared for sensor in stream.sensors])

@@ -31,9 +31,12 @@ class History:
         self._flat_rows = self._rows.reshape(capacity, -1)
         self._faults = np.empty((capacity, len(context.stream.sensors)), np.uint8)
         self._count = 0
+        self._context = context
 
     def add(self, index: int, rows: Floats, faults: Codes) -> None:
         if (skip := -index % self.stride) < len(rows):
+            if self._context.suppressed:  # amplifier noise says nothing of the head
+                faults = np.maximum(faults, np.uint8(Fault.MISSING))
             flat = rows if rows.ndim == 2 else rows.reshape(len(rows), -1)
             self._count = _append(
                 flat, faults, skip, self.stride, self._flat_rows, self._faults, self._count

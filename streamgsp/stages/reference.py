@@ -4,14 +4,12 @@ import numpy as np
 
 from streamgsp.arrays import Floats
 from streamgsp.errors import InputError
-from streamgsp.graph.weights import nearest_neighbours
+from streamgsp.graph.weights import hjorth_weights
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
 from streamgsp.stages.first_graph import sensor_index
 from streamgsp.status import Status
 from streamgsp.stream import Stream
-
-HJORTH_NEIGHBOURS = 4
 
 
 class Reference(Stage):
@@ -55,7 +53,7 @@ class Reference(Stage):
 
 
 def _hjorth(stream: Stream) -> Floats:
-    weights = nearest_neighbours(stream.positions, HJORTH_NEIGHBOURS)
+    weights = hjorth_weights(stream.positions)
     if alone := [s for s, row in zip(stream.sensors, weights, strict=True) if not row.any()]:
         raise InputError(
             f"eeg.reference is laplacian, but stream {stream.name!r} has no position or no "

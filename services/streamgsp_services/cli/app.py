@@ -12,6 +12,8 @@ from streamgsp.errors import InputError
 from streamgsp_services.cli.case import Load, Visit, case
 from streamgsp_services.cli.keys import keys
 from streamgsp_services.cli.sources import Kind, replay, simulate
+from streamgsp_services.cli.spare import spare
+from streamgsp_services.cli.train import train
 from streamgsp_services.logs import printable, start_logging
 
 if TYPE_CHECKING:
@@ -102,6 +104,8 @@ app.command()(case)
 app.command()(keys)
 app.command()(simulate)
 app.command()(replay)
+app.command()(spare)
+app.command()(train)
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 from functools import partial
 from secrets import token_hex
+from typing import Any
 
 from streamgsp.config import Config
 from streamgsp.graph import Graph
@@ -9,6 +10,12 @@ from streamgsp.layout.montage import load_montage
 from streamgsp.server_config import ServerConfig
 from streamgsp_services.jobs import SimulatorJob
 from streamgsp_services.supervisor import Supervisor
+
+DEMOS: dict[str, dict[str, Any]] = {
+    "eeg": {},
+    "mocap": {"graph": {"edges": "plug_in_gait"}},
+    "anesthesia": {"anesthesia": {}, "eeg": {"band": [0.5, 40]}},
+}
 
 
 def serve(
@@ -24,7 +31,7 @@ def serve_demo(kind: str, port: int | None, zmq_port: int | None) -> None:
     # Its own source id keeps the demo apart from every other stream on the machine.
     simulator = SimulatorJob(kind, f"demo-{kind}", f"streamgsp-demo-{token_hex(4)}")
     entry = {"name": simulator.name, "source_id": simulator.source_id}
-    config = Config.of({"streams": [entry], "graph": {"edges": "plug_in_gait"}})
+    config = Config.of({"streams": [entry], **DEMOS[kind]})
     serve(config, port, zmq_port, simulator)
 
 

@@ -11,7 +11,7 @@ from streamgsp_services.logs import printable
 if TYPE_CHECKING:
     from streamgsp.io.files import Recording
 
-Kind = Literal["eeg", "mocap"]
+Kind = Literal["eeg", "mocap", "anesthesia"]
 Name = Annotated[str | None, Option(help="The LSL stream's name.")]
 Speed = Annotated[float, Option(help="Times real time.")]
 Faults = Annotated[

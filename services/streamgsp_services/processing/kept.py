@@ -3,7 +3,7 @@
 from base64 import b64encode
 from pathlib import Path
 
-from streamgsp.config import Config, StreamConfig
+from streamgsp.config import Config, Processing, StreamConfig
 from streamgsp.errors import InputError
 from streamgsp.fits import SlowLane
 from streamgsp.io.profile import newest_profile, with_profile
@@ -105,7 +105,7 @@ class KeptPipeline:
 
     def _state(self, memory: Values) -> str:
         """With this, a recording needs no other file to be processed again."""
-        config = self._config.model_dump(include={"eeg", "graph", "filter", "repair"})
+        config = self._config.model_dump(include=set(Processing.model_fields))
         config["graph"]["file"] = None
         stream = self.pipeline.stream.as_values()
         state = {"stream": stream, "config": config, "segment": self.segment, "memory": memory}

@@ -70,6 +70,8 @@ class Judge:
         self._cases["quality"] = np.nan
         self._court["lingering"] = lingering_s * SECOND
         self.verdicts = np.zeros(n, np.uint8)
+        self.adjourned = False
+        """While it is set, verdicts stand as they are."""
         self._constants = (
             2 * np.cos(2 * np.pi * np.array([50, 60]) / rate),
             flat_by_design,
@@ -107,7 +109,9 @@ class Judge:
                 window, index, raw, signal, faults, self.verdicts, vouched, done
             )
             found |= any_verdict
-            if due:
+            if due and self.adjourned:
+                self._court["new_model"] = True  # so that the next hearing starts afresh
+            elif due:
                 changed = _hear(
                     window,
                     self._evidence,

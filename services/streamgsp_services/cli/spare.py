@@ -1,0 +1,5 @@
+"""`streamgsp spare`."""
+
+
+def spare() -> None:
+    raise NotImplementedError

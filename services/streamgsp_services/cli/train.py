@@ -1,0 +1,5 @@
+"""`streamgsp train`."""
+
+
+def train() -> None:
+    raise NotImplementedError

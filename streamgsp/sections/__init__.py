@@ -1,0 +1,1 @@
+"""The sections of the configuration that turn an analysis on."""
