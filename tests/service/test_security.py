@@ -146,7 +146,8 @@ def test_the_page_asks_for_the_token(guarded, token, page):
     assert NAME not in page.content()
     page.get_by_label("Token").fill(token)
     page.keyboard.press("Enter")
-    page.get_by_role("row").filter(has_text=NAME).wait_for()
+    page.get_by_role("link", name=NAME).click()
+    page.get_by_role("status", name="Data").get_by_text("Live").wait_for()
     assert token not in page.url
 
 

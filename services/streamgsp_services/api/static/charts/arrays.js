@@ -33,10 +33,10 @@ export class ArrayChart {
   constructor(title, options = {}) {
     this.#options = options;
     this.chart = new Chart(title, options.size ?? "medium", (pen, width, height) => {
-      const box = { left: 66, top: 8, width: width - 80, height: height - 32 };
+      const box = { left: 66, top: 8, width: width - 88, height: height - 32 };
       if (!this.#tensor?.data.length) label(pen, DASH, width / 2, height / 2);
       else if (this.#tensor.shape.length < 2) this.#bars(pen, box, this.#tensor);
-      else this.#heatMap(pen, { ...box, width: box.width - 52 }, this.#tensor);
+      else this.#heatMap(pen, { ...box, width: box.width - 44 }, this.#tensor);
     });
   }
 
@@ -99,7 +99,7 @@ export class ArrayChart {
   /** @param {Pen} pen @param {Box} box @param {number} columns */
   #columnTicks(pen, box, columns) {
     const pitch = box.width / columns;
-    for (const column of multiples([0, columns - 1], roundUp(Math.max(1, 44 / pitch)))) {
+    for (const column of multiples([0, columns - 1], roundUp(Math.max(1, 40 / pitch)))) {
       const name = (this.#options.columnName ?? String)(column);
       bottomTick(pen, box, box.left + (column + 0.5) * pitch, name);
     }

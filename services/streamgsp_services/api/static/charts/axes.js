@@ -59,6 +59,6 @@ export function leftAxis(pen, box, range, title, { grid = true, leastStep = 0 } 
 export function bottomTick(pen, box, x, text) {
   pen.fillStyle = colours.muted;
   pen.fillRect(Math.round(x) - 1, box.top + box.height, 1, 4);
-  const rightmost = box.left + box.width + 12 - pen.measureText(text).width / 2;
+  const rightmost = box.left + box.width + 22 - pen.measureText(text).width / 2;
   label(pen, text, Math.min(x, rightmost), box.top + box.height + 15);
 }

@@ -27,7 +27,7 @@ export class Head {
     const unit = room / (unplaced.length ? ring : outermost);
     this.x = width / 2;
     this.y = height / 2 + 4;
-    this.radius = unit * outermost + 8;
+    this.radius = unit * outermost + 10;
     this.points = flat.map((point, i) => {
       const angle = (2 * Math.PI * unplaced.indexOf(sensors[i])) / unplaced.length;
       const [x, y] = point ?? [ring * Math.sin(angle), ring * Math.cos(angle)];
@@ -64,7 +64,9 @@ export class Head {
       }
       sensorMark(pen, state, x, y, state ? 5 : few ? 3 : 2);
       const colour = state ? colours.warn : colours.ink;
-      if (few || state) label(pen, sensor, x, y + 15, { colour, room: 48, halo: true });
+      if (!few && !state) return;
+      const crowded = this.points.some((p) => Math.abs(p.x - x) < 16 && p.y > y && p.y < y + 28);
+      label(pen, sensor, x, y + (crowded ? -13 : 15), { colour, room: 48, halo: true });
     });
   }
 

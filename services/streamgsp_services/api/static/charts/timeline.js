@@ -63,7 +63,7 @@ export class Timeline {
   get range() {
     const { start, end } = this.#series;
     const { now } = this.#feed.clock;
-    const last = (now - end < 2.5 ? end : Math.floor(now) || end) || 0;
+    const last = (this.#feed.isRecent(end) ? end : Math.floor(now) || end) || 0;
     return [last - (this.#span || Math.max(SHORTEST_S, last - start || 0)), last];
   }
 

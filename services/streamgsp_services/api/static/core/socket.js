@@ -6,12 +6,20 @@ import { unpack } from "./msgpack.js";
 
 const RETRY_MS = 500;
 /** After a pulled cable, a socket can stay open for minutes with no peer. */
-const SILENT_MS = 10_000;
+const SILENT_MS = 4000;
+
+/**
+ * @typedef {object} Listener
+ * @property {() => void} open
+ * @property {(message: Message) => void} message
+ * @property {() => void} close
+ * @property {() => boolean} expectsMessages Whether silence means that the socket is broken.
+ */
 
 /**
  * @param {string} stream
  * @param {string[]} topics
- * @param {{open(): void, message(message: Message): void, close(): void}} listener
+ * @param {Listener} listener
  * @param {AbortSignal} signal Ends it.
  */
 export function subscribe(stream, topics, listener, signal) {
@@ -44,6 +52,7 @@ export function subscribe(stream, topics, listener, signal) {
   }
 
   const timer = setInterval(() => {
+    if (!listener.expectsMessages()) heardAt = performance.now();
     if (performance.now() - heardAt > SILENT_MS) drop();
     if (!socket) connect();
   }, RETRY_MS);

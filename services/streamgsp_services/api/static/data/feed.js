@@ -11,6 +11,7 @@ import { STALE_MS, service } from "./service.js";
 
 /** For topics that come once a second. */
 const FRESH_MS = 1900;
+const LATE_S = 3;
 /** The lightest topic that comes with every sample. */
 const PULSE = "smoothness";
 
@@ -77,7 +78,16 @@ export class Feed {
   /** The topic's newest message, or null once it could mislead. @param {string} topic */
   fresh(topic) {
     const latest = this.#latest.get(topic);
-    return this.live && latest && performance.now() - latest.at < FRESH_MS ? latest.message : null;
+    if (!this.live || !latest || performance.now() - latest.at > FRESH_MS) return null;
+    return this.isRecent(latest.message.time) ? latest.message : null;
+  }
+
+  /** Whether a result is near the newest sample: slow work can arrive steadily, but late.
+   * @param {number} time */
+  isRecent(time) {
+    const { measured_rate, rate } = this.entry ?? this.stream;
+    const replaySpeed = rate ? Math.max(1, (measured_rate ?? 0) / rate) : 1;
+    return this.clock.now - time < LATE_S * replaySpeed;
   }
 
   /** Five times a second, with or without messages. @param {() => void} ticker */
@@ -105,6 +115,7 @@ export class Feed {
         for (const history of this.#histories.values()) history.reload();
       },
       message: (/** @type {Message} */ message) => this.#receive(message),
+      expectsMessages: () => this.entry?.state === "running",
       close: () => {
         this.connected = false;
       },

@@ -15,6 +15,9 @@ const WORDING = {
   note: ({ text }) => text,
   alarm: ({ text, kind, state }) => `${words(state)}, ${kind}: ${text}`,
   sensor: ({ sensor, state, reason }) => `${sensor} is ${state}${reason ? `: ${reason}` : ""}`,
+  disturbed: ({ active }) => (active ? "Too many sensors fail together to judge them" : "Over"),
+  bridged: ({ sensors, active }) => `${sensors.join(" and ")}${active ? "" : ": no longer"}`,
+  restart: () => "A new segment begins",
   state: ({ state }) => words(state),
   gap: ({ cause, seconds }) => `${brief(seconds)} s, cause: ${cause}`,
   recording: ({ state, reason }) => `${words(state)}${reason ? `: ${reason}` : ""}`,
@@ -68,7 +71,7 @@ export function eventLog(feed, width) {
   /** @type {WeakMap<Message, HTMLElement>} */
   let lines = new WeakMap();
   let changed = false;
-  let dated = false;
+  let shift = 0;
 
   /** @param {Message[]} events @param {Message} event */
   function insert(events, event) {
@@ -113,7 +116,9 @@ export function eventLog(feed, width) {
   });
   const list = h("ol", { class: "log", "aria-label": "Event log" });
   feed.onTick(() => {
-    if (!dated && known(feed.clock.present)) [dated, changed, lines] = [true, true, new WeakMap()];
+    if (Math.abs(feed.clock.shift - shift) > 1) {
+      [shift, changed, lines] = [feed.clock.shift, true, new WeakMap()];
+    }
     if (changed) list.replaceChildren(...kept[which.value].map(line));
     changed = false;
   });

@@ -14,10 +14,12 @@ import { Series } from "../data/series.js";
 import { Readout, readouts } from "./readout.js";
 
 /** @type {Scale} */
-const SHARE = { ramp: RISING, range: [-30, 0], unit: "dB of total" };
+const SHARE = { ramp: RISING, range: [-40, 0], unit: "dB of total" };
 
-/** @param {Feed} feed @param {string} unit Of smoothness. @param {number} width */
-export function graphTrends(feed, unit, width) {
+/** @typedef {{unit: string, factor: number}} Unit Of smoothness, and what converts to it. */
+
+/** @param {Feed} feed @param {Unit} unit @param {number} width */
+export function graphTrends(feed, { unit, factor }, width) {
   const [shares, smoothness] = [new Series(), new Series()];
   feed.keep("trend", {
     add(message) {
@@ -25,7 +27,7 @@ export function graphTrends(feed, unit, width) {
       const total = power.reduce((sum, value) => sum + value, 0);
       const row = power.map((value) => decibels(value / total));
       shares.add(message.time, row);
-      smoothness.add(message.time, [message.smoothness ?? NaN]);
+      smoothness.add(message.time, [factor * (message.smoothness ?? NaN)]);
     },
     clear() {
       shares.clear();
@@ -47,8 +49,8 @@ export function graphTrends(feed, unit, width) {
   );
 }
 
-/** @param {Feed} feed @param {string} unit Of smoothness. */
-export function keyNumbers(feed, unit) {
+/** @param {Feed} feed @param {Unit} unit */
+export function keyNumbers(feed, { unit, factor }) {
   const smoothness = new Readout("Smoothness", unit, "xᵀLx: lower is smoother");
   const coverage = new Readout("Measured", "%", `of ${feed.stream.sensors.length} sensors`);
   const rate = new Readout("Rate", "Hz");
@@ -57,7 +59,7 @@ export function keyNumbers(feed, unit) {
   feed.onTick(() => {
     const trend = feed.fresh("trend");
     const entry = feed.live ? feed.entry : undefined;
-    smoothness.show(brief(trend?.smoothness));
+    smoothness.show(brief(factor * (trend?.smoothness ?? NaN)));
     coverage.show(percent(trend?.coverage));
     rate.show(fixed(entry?.measured_rate), `${fixed(entry?.samples_lost)} samples lost`);
     delay.show(fixed(1000 * (entry?.delay ?? NaN)));

@@ -18,7 +18,7 @@ import { fullCap } from "../panels/full-cap.js";
 import { Readout, readouts } from "../panels/readout.js";
 
 /** @type {Scale} Fixed, so that a colour means the same in every case. */
-const POWER = { ramp: RISING, range: [-20, 20], unit: "dB re 1 µV²/Hz" };
+const POWER = { ramp: RISING, range: [-15, 25], unit: "dB re 1 µV²/Hz" };
 /** @type {[number, number]} The edges of the outermost bins. */
 const HERTZ = [-0.25, 40.25];
 const STRIP = [/\bfp1\b/i, /\bfp2\b/i, /\bf7\b/i, /\bf8\b/i];

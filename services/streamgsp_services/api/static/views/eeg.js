@@ -17,6 +17,7 @@ import { graphTrends, keyNumbers } from "../panels/graph-trends.js";
 import { sensorTable } from "../panels/sensor-table.js";
 
 const LANES = 32;
+const UNIT = { unit: "µV²", factor: 1 };
 
 /** @param {Feed} feed */
 function tracesPanel(feed) {
@@ -107,10 +108,10 @@ export const eeg = {
     const table = sensorTable(feed, sensors, 4);
     const heads = [graphPanel(feed, sensors, table.focus), modePanel(feed, sensors)];
     return [
-      keyNumbers(feed, "µV²"),
+      keyNumbers(feed, UNIT),
       tracesPanel(feed),
       h("div", { class: "stack w4" }, ...heads),
-      graphTrends(feed, "µV²", 8),
+      graphTrends(feed, UNIT, 8),
       table.element,
       eventLog(feed, 8),
       graphControls(feed, 4),

@@ -10,7 +10,7 @@ import { graphControls } from "../panels/graph-controls.js";
 import { graphTrends, keyNumbers } from "../panels/graph-trends.js";
 import { sensorTable } from "../panels/sensor-table.js";
 
-const UNIT = "mm²/s²";
+const UNIT = { unit: "m²/s²", factor: 1e-6 };
 
 /** @param {Feed} feed */
 function figurePanel(feed) {
