@@ -1,7 +1,9 @@
 """What can be changed while a pipeline runs. The REST controls send these."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+from pydantic import Field
 
 from streamgsp.config import FilterConfig
 from streamgsp.errors import InputError, suggest
@@ -50,7 +52,17 @@ class Baseline(Section):
     command: Literal["baseline"] = "baseline"
 
 
-type Command = SetFilter | Mark | Freeze | Relearn | Acknowledge | Baseline
+class Protocol(Section):
+    """Steer a neurofeedback protocol. `start` also resumes, and `repeat` calibrates again."""
+
+    needs: ClassVar = "feedback"
+    command: Literal["protocol"] = "protocol"
+    action: Literal["start", "pause", "skip", "stop", "repeat"]
+    number: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    """The participant's place in the schedule of arms."""
+
+
+type Command = SetFilter | Mark | Freeze | Relearn | Acknowledge | Baseline | Protocol
 
 COMMANDS: dict[str, type[Command]] = {
     kind.model_fields["command"].default: kind for kind in get_args(Command.__value__)

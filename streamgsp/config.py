@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from streamgsp.description import Description
 from streamgsp.schema import Section, beside_the_config, read_yaml
 from streamgsp.sections.anesthesia import AnesthesiaConfig
+from streamgsp.sections.feedback import FeedbackConfig
 from streamgsp.sections.graphs import GraphAnalyses
 from streamgsp.sections.networks import NetworkAnalyses
 from streamgsp.sections.values import Band, Labels, NonNegative, Positive, Switched
@@ -98,6 +99,7 @@ class Processing(GraphAnalyses, NetworkAnalyses):
     filter: FilterConfig = FilterConfig()
     repair: RepairConfig = RepairConfig()
     anesthesia: Switched[AnesthesiaConfig] = False
+    feedback: Switched[FeedbackConfig] = False
 
 
 class StreamConfig(Processing):

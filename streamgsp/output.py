@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,9 +33,18 @@ class Output:
     model: Integers
     """(n,) the number of the `graph` message that each row was computed on."""
     messages: list[Message]
+    topics: dict[str, dict[str, NDArray[Any]]]
+    """The fields of each further per-sample topic, as in `topics["feedback"]["reward"]`."""
 
 
-def gather(blocks: Iterable[Block], start: int, n: int, stream: Stream, config: Config) -> Output:
+def gather(
+    blocks: Iterable[Block],
+    start: int,
+    n: int,
+    stream: Stream,
+    config: Config,
+    topics: dict[str, tuple[str, ...]],
+) -> Output:
     """Join the blocks of the n samples from index `start`."""
     sensors = len(stream.sensors)
     modes = min(config.graph.modes or sensors, sensors)
@@ -49,8 +59,9 @@ def gather(blocks: Iterable[Block], start: int, n: int, stream: Stream, config: 
         coverage=np.empty(n),
         model=np.empty(n, np.int64),
         messages=[],
+        topics={topic: {} for topic in topics if topic not in Output.__annotations__},
     )
-    columns = [(name, array) for name, array in vars(out).items() if name != "messages"]
+    columns = [(name, array) for name, array in vars(out).items() if isinstance(array, np.ndarray)]
     done = 0
     for block in blocks:
         first = block.index - start
@@ -58,9 +69,22 @@ def gather(blocks: Iterable[Block], start: int, n: int, stream: Stream, config: 
         done = first + len(block.times)
         for name, array in columns:
             array[first:done] = getattr(block, name)
+        for topic, fields in out.topics.items():
+            for name in topics[topic]:
+                value = getattr(block, name)
+                if name not in fields:
+                    fields[name] = _unknown(n, value)
+                fields[name][first:done] = value
         out.messages.extend(block.messages)
     _blank(out, done, n)
     return out
+
+
+def _unknown(n: int, like: Any) -> NDArray[Any]:
+    """n rows for a field that has a value for each sample, or one for a whole block."""
+    dtype = np.dtype("T") if isinstance(like, str) else np.asarray(like).dtype
+    rows = np.zeros((n, *np.shape(like)[1:]), dtype)
+    return rows + np.nan if dtype.kind == "f" else rows
 
 
 def _blank(out: Output, start: int, stop: int) -> None:

@@ -94,7 +94,8 @@ class Pipeline:
         `times` are their stamps in seconds. Without them, there are no gaps.
         """
         rows, stamps = _checked(self.stream, samples, times)
-        return gather(self.blocks(rows, stamps), self.index, len(rows), self.stream, self.config)
+        blocks = self.blocks(rows, stamps)
+        return gather(blocks, self.index, len(rows), self.stream, self.config, self.topics)
 
     def blocks(self, rows: NDArray[Any], times: Floats | None) -> Iterator[Block]:
         """As `process` on (n, channels) rows, in pieces that span no gap and no model change."""

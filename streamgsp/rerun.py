@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from streamgsp.config import Config
 from streamgsp.errors import InputError
 from streamgsp.io.wire import unpack
 from streamgsp.io.xdf.recorded import RecordedFile, Track
@@ -17,13 +18,17 @@ from streamgsp.stream import Stream
 @dataclass(frozen=True)
 class Piece:
     stream: Stream
+    config: Config
     index: int
     """Of the first row of `output`, as it was live."""
     output: Output
 
 
-def rerun(path: str | Path) -> Iterator[Piece]:
-    """Each processed stream of a recording in turn, in short pieces. Times are the raw stamps."""
+def rerun(path: str | Path, *, trust: bool = False, unblind: bool = False) -> Iterator[Piece]:
+    """Each processed stream of a recording in turn, in short pieces. Times are the raw stamps.
+
+    Only with `trust` does it run a user's feature, whose file the recording names.
+    """
     file = RecordedFile(path)
     if not file.about:
         raise InputError(f"{path} is not a recording of streamgsp, or is empty. Check the path.")
@@ -31,14 +36,25 @@ def rerun(path: str | Path) -> Iterator[Piece]:
     for track in file.tracks.values():
         entries = [entry for entry in journal if entry["key"] == track.key]
         if any(entry["entry"] == "start" for entry in entries):
-            yield from _rerun_track(file, track, entries)
+            yield from _rerun_track(file, track, entries, trust, unblind)
 
 
-def _rerun_track(file: RecordedFile, track: Track, entries: list[Entry]) -> Iterator[Piece]:
+def _rerun_track(
+    file: RecordedFile, track: Track, entries: list[Entry], trust: bool, unblind: bool
+) -> Iterator[Piece]:
     start = next(entry for entry in entries if entry["entry"] == "start")
     state = unpack(b64decode(start["state"]))
     stream = Stream.from_values(state["stream"])
-    pipeline = Pipeline(stream, state["config"], journal=entries[entries.index(start) :])
+    config = Config.of(state["config"] | {"streams": ()})
+    if config.feedback and (function := config.feedback.feature.function) and not trust:
+        raise InputError(
+            f"{file.path} would run the code in {function!r}. If you trust that file, give "
+            "--trust, or `trust=True`."
+        )
+    if config.feedback and unblind:
+        control = config.feedback.control.model_dump() | {"blind": False}
+        config = config.updated(feedback={"control": control})
+    pipeline = Pipeline(stream, config, journal=entries[entries.index(start) :])
     pipeline.resume(start["index"], state["segment"], state["memory"])
     holes = {e["index"]: e["samples"] for e in entries if e["entry"] == "unrecorded"}
     index = track.first_index
@@ -49,4 +65,5 @@ def _rerun_track(file: RecordedFile, track: Track, entries: list[Entry]) -> Iter
             pipeline.skip(index - pipeline.index)
         early, index = pipeline.index - index, index + len(stamps)
         if early < len(stamps):
-            yield Piece(stream, pipeline.index, pipeline.process(samples[early:], stamps[early:]))
+            first = pipeline.index
+            yield Piece(stream, config, first, pipeline.process(samples[early:], stamps[early:]))

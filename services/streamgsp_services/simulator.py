@@ -5,8 +5,9 @@ from dataclasses import replace
 import msgspec
 
 from streamgsp_services.jobs import SimulatorJob
-from streamgsp_simulators import simulate
+from streamgsp_simulators import head, simulate
 from streamgsp_simulators.faults import with_faults
+from streamgsp_simulators.participant import take_part
 from streamgsp_simulators.player import play
 
 FAULTS = {
@@ -17,6 +18,8 @@ FAULTS = {
 
 
 def main(job: SimulatorJob) -> None:
+    if job.kind == "neurofeedback":
+        take_part(msgspec.structs.replace(head.description(job.name), source_id=job.source_id))
     recording = with_faults(simulate(job.kind), FAULTS.get(job.kind, []))
     description = msgspec.structs.replace(recording.description, source_id=job.source_id)
     play(replace(recording, description=description), name=job.name)

@@ -40,8 +40,7 @@ def play(
     Stamps advance as the file's own do at any `speed`, and through every `loop`.
     With `wait`, nothing is sent until the first stream has a consumer.
     """
-    if not 0 < speed < math.inf:
-        raise InputError(f"The speed is {speed:g}. Use a finite number above 0; 1 is real time.")
+    check_speed(speed)
     timeline = Timeline(renamed(recordings, name), start_s)
     declared: dict[str, Description] = {}
     for description in timeline.descriptions:
@@ -67,6 +66,11 @@ def play(
         is_text = description.dtype == "string"
         outlets[key].push(samples.tolist() if is_text else samples, origin + stamps)
     time.sleep(LINGER_S)
+
+
+def check_speed(speed: float) -> None:
+    if not 0 < speed < math.inf:
+        raise InputError(f"The speed is {speed:g}. Use a finite number above 0; 1 is real time.")
 
 
 def renamed(recordings: Sequence[Recording], name: str | None) -> list[Recording]:

@@ -26,8 +26,10 @@ def is_topic(name: str) -> bool:
     return bool(re.fullmatch(r"\w{1,64}", name))
 
 
-def narrow(array: NDArray[Any]) -> Array:
+def narrow(array: NDArray[Any] | int | str) -> Array | int | str:
     """A per-sample result as it is published: floats in single precision."""
+    if not isinstance(array, np.ndarray):
+        return array
     if array.itemsize > 1:
         return Array("float32", array.shape, array.astype(np.float32, "C").data)
     return Array("uint8", array.shape, array.tobytes())

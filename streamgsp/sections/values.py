@@ -12,7 +12,8 @@ def _ascending(band: tuple[float, float]) -> tuple[float, float]:
 
 
 def _bare_heading_is_on(given: object) -> object:
-    return {} if given is None or given is True else given
+    word = str(given).lower() if isinstance(given, str | bool | None) else ""
+    return {"none": {}, "true": {}, "on": {}, "false": False, "off": False}.get(word, given)
 
 
 type Positive = Annotated[float, Field(gt=0)]

@@ -5,6 +5,7 @@ from streamgsp.stages.bandpass import BandPass
 from streamgsp.stages.base import Stage
 from streamgsp.stages.eeg_repair import EegRepair
 from streamgsp.stages.eeg_verdicts import EegVerdicts
+from streamgsp.stages.feedback import Feedback
 from streamgsp.stages.geometry import MarkerGeometry
 from streamgsp.stages.graphs import GRAPH_STAGES
 from streamgsp.stages.learning import GraphLearning
@@ -34,6 +35,7 @@ STAGES: tuple[type[Stage], ...] = (
     Reference,
     Velocity,
     Transform,
+    Feedback,
     Anesthesia,
     *GRAPH_STAGES,
     *NETWORK_STAGES,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from streamgsp.arrays import Floats
 from streamgsp.config import EegConfig
 from streamgsp.errors import InputError
 from streamgsp.stages.base import Block, Stage
@@ -29,7 +30,11 @@ class BandPass(Stage):
 
 
 def design(config: EegConfig, stream: Stream) -> CausalFilter:
-    """The band-pass and the notch for the sensors of a stream."""
+    return CausalFilter(sections(config, stream), stream.columns[:, 0], stream.scales, stream.rate)
+
+
+def sections(config: EegConfig, stream: Stream) -> Floats:
+    """The band-pass and the notch."""
     from scipy.signal import butter, iirnotch
 
     def require_below_nyquist(hz: float, key: str) -> None:
@@ -40,13 +45,13 @@ def design(config: EegConfig, stream: Stream) -> CausalFilter:
                 "or sample faster."
             )
 
-    sections = [np.empty((0, 6))]
+    parts = [np.empty((0, 6))]
     if config.band:
         low, high = config.band
         require_below_nyquist(high, "eeg.band")
         edges, kind = ([low, high], "bandpass") if low else (high, "lowpass")
-        sections.append(butter(4, edges, kind, fs=stream.rate, output="sos"))
+        parts.append(butter(4, edges, kind, fs=stream.rate, output="sos"))
     if config.notch:
         require_below_nyquist(config.notch, "eeg.notch")
-        sections.append(np.concatenate(iirnotch(config.notch, NOTCH_QUALITY, fs=stream.rate)))
-    return CausalFilter(np.vstack(sections), stream.columns[:, 0], stream.scales, stream.rate)
+        parts.append(np.concatenate(iirnotch(config.notch, NOTCH_QUALITY, fs=stream.rate)))
+    return np.vstack(parts)

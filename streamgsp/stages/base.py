@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from streamgsp.arrays import Codes, Floats
+from streamgsp.arrays import Codes, Flags, Floats
 from streamgsp.commands import Command
 from streamgsp.stages.context import Context, Message
 
@@ -48,6 +48,12 @@ class Block:
     gft: Floats
     smoothness: Floats
     filtered: Floats
+    value: Floats
+    reward: Flags
+    valid: Flags
+    block: int
+    phase: str
+    """These five are the topic `feedback`."""
 
 
 class Stage:
@@ -90,7 +96,7 @@ class Stage:
         """`fit` has failed."""
 
     def memory(self) -> Values:
-        """What outlives a restart. It may change only with a command or a fit.
+        """What outlives a restart. It may change only with a command, a fit or a report.
 
         It is also saved for the person's next visit, but for the key `visit`.
         """

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from msgspec import Raw
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from streamgsp.commands import COMMANDS, Command, Mark, SetFilter
+from streamgsp.commands import COMMANDS, Command, Mark, Protocol, SetFilter
 from streamgsp.errors import suggest
 from streamgsp.io.wire import pack_json
 from streamgsp.schema import explain
@@ -111,6 +111,11 @@ def create_app(backend: Backend, relay: Relay) -> FastAPI:
     async def set_filter(name: str, graph_filter: SetFilter) -> Json:
         """Change the graph filter."""
         return await send(name, graph_filter)
+
+    @app.post("/api/streams/{name}/protocol")
+    async def steer_protocol(name: str, protocol: Protocol) -> Json:
+        """Start, pause, skip or stop a neurofeedback protocol, or repeat its baseline."""
+        return await send(name, protocol)
 
     @app.post("/api/streams/{name}/commands")
     async def post_command(

@@ -15,6 +15,19 @@ DEMOS: dict[str, dict[str, Any]] = {
     "eeg": {},
     "mocap": {"graph": {"edges": "plug_in_gait"}},
     "anesthesia": {"anesthesia": {}, "eeg": {"band": [0.5, 40]}},
+    "neurofeedback": {
+        "feedback": {
+            "feature": {"site": "P4"},
+            "threshold": {"percentile": 50, "update": False},
+            "blocks": [
+                {"phase": "baseline", "seconds": 20},
+                {"phase": "training", "seconds": 30, "times": 8, "rest": 3},
+                {"phase": "transfer", "seconds": 30},
+            ],
+            "autostart": True,
+            "lsl": True,
+        }
+    },
 }
 
 
@@ -22,6 +35,10 @@ def serve(
     config: Config, port: int | None, zmq_port: int | None, simulator: SimulatorJob | None = None
 ) -> None:
     _check_files(config)
+    if any(s.feedback and s.feedback.control.donor for s in (config, *config.streams)):
+        from streamgsp.donors import with_donors  # loads the whole pipeline
+
+        config = with_donors(config)
     server = config.server.overridden(port=port, zmq_port=zmq_port)
     announce = partial(_announce, server)
     Supervisor(config.model_copy(update={"server": server}), announce, simulator).run()

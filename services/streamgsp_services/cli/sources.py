@@ -11,7 +11,7 @@ from streamgsp_services.logs import printable
 if TYPE_CHECKING:
     from streamgsp.io.files import Recording
 
-Kind = Literal["eeg", "mocap", "anesthesia"]
+Kind = Literal["eeg", "mocap", "anesthesia", "neurofeedback"]
 Name = Annotated[str | None, Option(help="The LSL stream's name.")]
 Speed = Annotated[float, Option(help="Times real time.")]
 Faults = Annotated[
@@ -24,11 +24,25 @@ def simulate(
     kind: Kind, name: Name = None, seed: int = 0, speed: Speed = 1.0, faults: Faults = None
 ) -> None:
     """Send synthetic EEG or motion capture over LSL."""
+    if kind == "neurofeedback":
+        _take_part(name or f"sim-{kind}", seed, speed, faults)
     import streamgsp_simulators
     from streamgsp_simulators.faults import with_faults
 
     recording = with_faults(streamgsp_simulators.simulate(kind, seed), faults or [], seed)
     _send([recording], name, speed)
+
+
+def _take_part(name: str, seed: int, speed: float, faults: Faults) -> None:
+    from streamgsp_simulators import head
+    from streamgsp_simulators.participant import take_part
+    from streamgsp_simulators.player import check_speed
+
+    if faults:
+        raise InputError("The simulated participant takes no --fault. Use `simulate eeg`.")
+    check_speed(speed)
+    print(printable(f"Sending '{name}', and learning from '{name}-feedback'."), flush=True)
+    take_part(head.description(name), seed, speed)
 
 
 def replay(

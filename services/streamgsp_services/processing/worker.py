@@ -3,12 +3,14 @@
 import gc
 from pathlib import Path
 from select import select
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from streamgsp.errors import InputError
 from streamgsp.io.profile import save_profile
 from streamgsp.io.ring import RingReader
+from streamgsp.pipeline import Pipeline
 from streamgsp.stages.base import Block, Values
 from streamgsp_services.jobs import ProcessingJob, Turn
 from streamgsp_services.link import SLOW_LANE, SUPERVISOR, Link, Note, processing_address
@@ -17,6 +19,9 @@ from streamgsp_services.processing.kept import KeptPipeline
 from streamgsp_services.processing.results import Results
 from streamgsp_services.processing.tally import Tally
 from streamgsp_services.processing.trend import Trend
+
+if TYPE_CHECKING:
+    from streamgsp_services.processing.outlets import FeedbackOutlets
 
 MOST_AT_ONCE = 1024
 """A worker that is catching up still answers between so many samples."""
@@ -34,6 +39,14 @@ def main(job: ProcessingJob) -> None:
     worker.run()
 
 
+def _feedback_outlets(pipeline: Pipeline) -> FeedbackOutlets | None:
+    if not (config := pipeline.config.feedback) or "feedback" not in pipeline.topics:
+        return None
+    from streamgsp_services.processing.outlets import FeedbackOutlets  # loads liblsl
+
+    return FeedbackOutlets(pipeline.stream, config)
+
+
 class Worker:
     def __init__(self, job: ProcessingJob, link: Link) -> None:
         self._link, self._ring = link, RingReader(job.ring)
@@ -44,6 +57,7 @@ class Worker:
         self._trend = Trend(self._kept.pipeline.stream.rate)
         self._archive = Archive(Path(job.folder))
         self._archive.open_case(self._kept.tags["case"])
+        self._outlets = _feedback_outlets(self._kept.pipeline)
         self._latest: Block | None = None
         self._next_turn: Turn | None = None
 
@@ -81,6 +95,7 @@ class Worker:
             if block.messages:
                 for message in block.messages:
                     self._publish(message | {"time": message["time"] + ring.clock_offset})
+                    unsaved |= message["topic"] == "protocol"  # it marks a change of memory
                 unsaved |= block.segment != kept.segment
                 kept.segment = block.segment
             self._results.add_block(block, ring.clock_offset)
@@ -89,8 +104,13 @@ class Worker:
         if unsaved or pipeline.journal:
             kept.save()
         ring.finish(pipeline.index)
-        self._results.flush()  # what follows is in no hurry
-        for block in blocks:
+        self._results.flush()
+        if self._outlets:
+            for block in blocks:
+                self._outlets.send(block, ring.clock_offset)
+            if entry := self._outlets.delay(pipeline.index):
+                pipeline.journal.append(entry)
+        for block in blocks:  # this is in no hurry
             self._latest = block
             if trend := self._trend.add(block):
                 trend["time"] += ring.clock_offset
