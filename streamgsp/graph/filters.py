@@ -1,10 +1,12 @@
 """Frequency responses: each maps a graph's eigenvalues to one gain for every mode."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from streamgsp.arrays import Floats
+from streamgsp.errors import InputError, suggest
 from streamgsp.graph.fourier import SAME_EIGENVALUE
 
 
@@ -38,6 +40,17 @@ def highpass(eigenvalues: Floats, cutoff: float) -> Floats:
     return 1 - lowpass(eigenvalues, cutoff)
 
 
-RESPONSES: dict[str, Callable[..., Floats]] = {
+type Response = Callable[..., Floats]
+
+RESPONSES: dict[str, Response] = {
     response.__name__: response for response in (heat, tikhonov, lowpass, highpass, bandpass)
 }
+
+
+def gains_at(eigenvalues: Floats, kind: str | Response, **parameters: Any) -> Floats:
+    """Evaluate one of the responses above, or a function of one's own."""
+    if callable(kind):
+        return np.asarray(kind(eigenvalues, **parameters), dtype=float)
+    if kind not in RESPONSES:
+        raise InputError(f"There is no graph filter {kind!r}. {suggest(kind, RESPONSES)}")
+    return RESPONSES[kind](eigenvalues, **parameters)

@@ -16,12 +16,31 @@ def fourier_basis(laplacian: Floats) -> tuple[Floats, Floats]:
     """
     eigenvalues, basis = np.linalg.eigh(laplacian)
     eigenvalues[eigenvalues <= SAME_EIGENVALUE * eigenvalues[-1]] = 0
+    settle_repeats(eigenvalues, basis)
+    return eigenvalues, with_positive_peaks(basis)
+
+
+def settle_repeats(eigenvalues: Floats, basis: Floats) -> None:
+    """Give each repeated eigenvalue one value and its modes one form, in place."""
     for group in _repeats(eigenvalues):
         eigenvalues[group] = eigenvalues[group].mean()
         basis[:, group] = _in_node_order(basis[:, group])
-    size = np.abs(basis)
-    peak = np.argmax(size >= size.max(axis=0) - 1e-9, axis=0)  # symmetry makes ties
-    return eigenvalues, basis * np.sign(basis[peak, np.arange(len(basis))])
+
+
+def with_positive_peaks(vectors: Floats) -> Floats:
+    size = np.abs(vectors)
+    peak = np.argmax(size >= size.max(axis=0) * (1 - 1e-8), axis=0)  # symmetry makes ties
+    return vectors * np.sign(vectors[peak, np.arange(vectors.shape[1])])
+
+
+def whole_band(eigenvalues: Floats, modes: int) -> int:
+    """The number of lowest modes, raised so that the band ends within no repeated eigenvalue.
+
+    >>> whole_band(np.array([0.0, 1.0, 1.0, 3.0]), 2)
+    3
+    """
+    edge = eigenvalues[modes - 1] + SAME_EIGENVALUE * eigenvalues[-1]
+    return int(eigenvalues.searchsorted(edge, "right"))
 
 
 def follow(eigenvalues: Floats, basis: Floats, previous: Floats) -> tuple[Floats, Integers]:
@@ -48,7 +67,9 @@ def follow(eigenvalues: Floats, basis: Floats, previous: Floats) -> tuple[Floats
 
 def _repeats(eigenvalues: Floats) -> list[slice]:
     """The runs of two or more equal eigenvalues."""
-    equal = np.diff(eigenvalues) <= SAME_EIGENVALUE * eigenvalues[-1]
+    equal = eigenvalues[1:] - eigenvalues[:-1] <= SAME_EIGENVALUE * eigenvalues[-1]
+    if not equal.any():
+        return []
     edges = np.flatnonzero(np.diff(equal, prepend=False, append=False)).reshape(-1, 2)
     return [slice(first, last + 1) for first, last in edges]
 

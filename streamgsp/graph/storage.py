@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from streamgsp.errors import InputError
+from streamgsp.graph.laplacians import Kind
 
 VERSION = 1
 MAX_BYTES = 200_000_000
@@ -18,6 +19,7 @@ class SavedGraph(_Header, tag="streamgsp-graph"):
     labels: tuple[str, ...] | None
     weights: list[list[float]]
     basis: list[list[float]]
+    laplacian: Kind = "combinatorial"
 
 
 def write(path: Path, graph: SavedGraph) -> None:

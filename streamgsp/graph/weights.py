@@ -45,6 +45,23 @@ def from_edges(edges: Iterable[tuple[int, int]], n_nodes: int) -> Floats:
     return weights
 
 
+def thinned(weights: Floats, threshold: float | None = None) -> Floats:
+    """The edges above a threshold, and the strongest others that keep each component whole.
+
+    The threshold is the mean over all pairs by default. The total weight stays as it was.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    if not weights.any():
+        return weights
+    if threshold is None:
+        threshold = weights.sum() / (len(weights) * (len(weights) - 1))
+    tree = minimum_spanning_tree(csr_array(-weights)).toarray() != 0
+    kept = weights * ((weights > threshold) | tree | tree.T)
+    return kept * (weights.sum() / kept.sum())
+
+
 def with_weak_ties(weights: Floats) -> tuple[Floats, Flags]:
     """Tie each node without an edge faintly to all others. Also says which had edges."""
     anchored = weights.any(axis=1)

@@ -6,6 +6,7 @@ From Oudre, "Graph signal processing for the study of multivariate physiological
 import numpy as np
 
 from streamgsp.arrays import Floats
+from streamgsp.errors import InputError
 
 MAX_EIGENVALUE = 2.5
 """Without a bound, a bridged pair takes all the weight. Clean fits stay below it."""
@@ -18,9 +19,7 @@ def fgl3sr(covariance: Floats, alpha: float = 0.1, beta: float = 1.0) -> Floats:
     the covariance's eigenvectors, so we start there, and U then stays as it is.
     """
     n = len(covariance)
-    complement = np.linalg.qr(np.ones((n, 1)), mode="complete")[0][:, 1:]
-    variances, rotation = np.linalg.eigh(complement.T @ covariance @ complement)
-    modes, norms = complement @ rotation, np.sqrt(np.maximum(variances, 1e-30))
+    modes, norms = principal_modes(covariance, alpha, beta)
     shrunk = np.maximum(norms - beta / 2, 0)
     i, j = np.triu_indices(n, 1)
     off_diagonal = modes[i] * modes[j]  # times λ, this is the Laplacian's upper triangle
@@ -35,6 +34,20 @@ def fgl3sr(covariance: Floats, alpha: float = 0.1, beta: float = 1.0) -> Floats:
     weights[i, j] = -off_diagonal @ eigenvalues
     weights[weights < 1e-7 * weights.max()] = 0
     return weights + weights.T
+
+
+def principal_modes(covariance: Floats, alpha: float, beta: float) -> tuple[Floats, Floats]:
+    """The covariance's eigenvectors beside the constant one, and the signals' norm in each."""
+    if not (0 < alpha < np.inf and beta >= 0):
+        raise InputError(f"`alpha` is {alpha} and `beta` {beta}. Give alpha > 0 and beta ≥ 0.")
+    complement = np.linalg.qr(np.ones((len(covariance), 1)), mode="complete")[0][:, 1:]
+    variances, rotation = np.linalg.eigh(complement.T @ covariance @ complement)
+    norms = np.sqrt(np.maximum(variances, 1e-30))
+    if beta >= 2 * norms[-1]:
+        raise InputError(
+            f"`beta` is {beta}, which drops every mode. Stay below {2 * norms[-1]:.3g}."
+        )
+    return complement @ rotation, norms
 
 
 def smoothest_spectrum(energy: Floats, off_diagonal: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from streamgsp.arrays import Floats
+from streamgsp.graph.checks import checked_count
 from streamgsp.graph.weights import NEIGHBOURS
 
 
@@ -11,6 +12,7 @@ def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
 
     Newton's method runs on the dual, which has one variable a node, and ends in a few steps.
     """
+    neighbours = checked_count(neighbours, "neighbours", least=2)
     variances = np.diag(covariance)
     distances = np.maximum(variances[:, None] + variances - 2 * covariance, 0)
     np.fill_diagonal(distances, np.inf)

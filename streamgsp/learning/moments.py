@@ -92,11 +92,6 @@ def centred(samples: Floats) -> Floats:
     return np.where(finite, samples - means, np.nan)
 
 
-def as_rows(samples: Floats) -> Floats:
-    """(n, sensors, 3) as (3n, sensors): each axis is one more signal on the same graph."""
-    return samples if samples.ndim == 2 else samples.swapaxes(1, 2).reshape(-1, samples.shape[1])
-
-
 def _expected(rows: Floats, holes: Flags, weights: Floats, model: Floats) -> Floats:
     """The rows' covariance, with holes as the model expects them. Fills them in place."""
     unknown: Floats | float = 0.0

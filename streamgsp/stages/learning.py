@@ -5,9 +5,10 @@ import numpy as np
 from streamgsp.arrays import Flags, Floats
 from streamgsp.commands import Command, Freeze, Relearn
 from streamgsp.graph import Graph
+from streamgsp.graph.signals import as_rows
 from streamgsp.graph.weights import normalised, with_weak_ties
 from streamgsp.learning import learn_weights
-from streamgsp.learning.moments import Moments, as_rows, centred
+from streamgsp.learning.moments import Moments, centred
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
 from streamgsp.stages.history import FIT_EVERY_S, History, trusted

@@ -8,8 +8,8 @@ from streamgsp.arrays import Floats
 from streamgsp.commands import Command, SetFilter
 from streamgsp.config import FilterConfig
 from streamgsp.gaussian import Conditional
+from streamgsp.graph.signals import as_rows
 from streamgsp.jit import kernel
-from streamgsp.learning.moments import as_rows
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
 
