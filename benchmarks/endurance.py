@@ -1,4 +1,4 @@
-"""Hours of signal through a recording service, as fast as it takes them.
+"""Hours of signal through a recording service, as fast as it records them.
 
 python benchmarks/endurance.py [--hours H]
 The signal repeats every two minutes, so results should repeat too.
@@ -21,6 +21,13 @@ from tables import table
 
 RATE_HZ, LOOP_S, PUSH_S = 256, 120, 5
 READINGS = 6
+RECORDER_LEAD_S = 30
+SAMPLE_BYTES = 1 + 8 + 32 * 4
+
+
+def _await_recorder(service: Service, samples: int) -> None:
+    """Unchecked, this sender would fill the ring between two of the recorder's visits."""
+    until(lambda: service.http.get("/api/recording").json()["bytes"] >= samples * SAMPLE_BYTES)
 
 
 def run(folder: Path, loops: int) -> list[dict]:
@@ -40,6 +47,8 @@ def run(folder: Path, loops: int) -> list[dict]:
             for samples in pushes:
                 outlet.push(samples, epoch + (sent + np.arange(len(samples))) / RATE_HZ)
                 sent += len(samples)
+                if sent % (RECORDER_LEAD_S * RATE_HZ) == 0:
+                    _await_recorder(service, sent - RECORDER_LEAD_S * RATE_HZ)
                 for message in messages:
                     results[topic := message["topic"]].append(message[topic])
                     if topic == "smoothness" and message["index"] + len(message[topic]) == sent:

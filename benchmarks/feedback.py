@@ -33,10 +33,10 @@ WEAK_ALPHA = (
 DELAYS_MS = (0, 20, 40, 60, 80, 100, 150, 200, 300)
 FIT_S = 30
 CLENCHES = {
-    "eeg/starstim32_500hz.nedf": ("P4", 20),
-    "vendor_csv/OpenBCI_GUI-v6-blinks-jawClench-alpha.txt": (6, 10),
+    "eeg/starstim32_500hz.nedf": ("P4", 20, 4),
+    "vendor_csv/OpenBCI_GUI-v6-blinks-jawClench-alpha.txt": (6, 10, 2),
 }
-"""Each with the training site and the seconds of baseline."""
+"""Each with the training site, the seconds of baseline, and how far a clench stands out."""
 
 
 def load(path: Path) -> tuple[Stream, np.ndarray]:
@@ -69,7 +69,7 @@ class Channel:
         return Envelope.fit(self.x[: self.fit], self.rate, delay=lag / self.rate).process(self.x)
 
     def score(self, method: str, delay_ms: float) -> float:
-        """At the last whole sample within the delay. The Butterworth chain gets its best smoother."""
+        """At the last whole sample within the delay. Butterworth gets its best smoother."""
         lag = int(delay_ms / 1000 * self.rate + 1e-9)
         widths = (1, 2, 3, 4, 6, 8) if method == "Butterworth" else (0,)
         return max(self.r(self.estimate(method, lag, width), lag) for width in widths)
@@ -143,18 +143,18 @@ def eyes(data: Path, person: str) -> tuple[float, float]:
 def clenching(data: Path, name: str) -> tuple[float, float, float]:
     """Seconds of clenching, of reward during it, and of reward at other times.
 
-    Clenches are found with hindsight: zero-phase 65 to 95 Hz above four times its usual size.
+    Clenches are found with hindsight: zero-phase 65 to 95 Hz far above its usual size.
     """
     from scipy.ndimage import uniform_filter1d
     from scipy.signal import sosfiltfilt
 
-    (stream, samples), (site, baseline_s) = load(data / name), CLENCHES[name]
+    (stream, samples), (site, baseline_s, times) = load(data / name), CLENCHES[name]
     site = stream.sensors[site] if isinstance(site, int) else site
     out = Pipeline(stream, protocol(site, baseline_s, 600)).process(samples).topics["feedback"]
     sections = butter(4, [65, 95], "bandpass", fs=stream.rate, output="sos")
     fast = sosfiltfilt(sections, samples[:, stream.columns[:, 0]].astype(float), axis=0)
     size = np.sqrt(uniform_filter1d(np.mean(fast**2, axis=1), round(0.02 * stream.rate)).clip(0))
-    clenched = (size > 4 * np.median(size)) & (out["phase"] == "training")
+    clenched = (size > times * np.median(size)) & (out["phase"] == "training")
     parts = clenched, out["reward"] & clenched, out["reward"] & ~clenched
     first, second, third = (part.sum() / stream.rate for part in parts)
     return first, second, third

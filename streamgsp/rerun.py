@@ -4,7 +4,11 @@ from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from numpy.typing import NDArray
+
+from streamgsp.arrays import Floats
 from streamgsp.config import Config
 from streamgsp.errors import InputError
 from streamgsp.io.wire import unpack
@@ -21,11 +25,15 @@ class Piece:
     config: Config
     index: int
     """Of the first row of `output`, as it was live."""
+    samples: NDArray[Any]
+    """Of all channels, as they came."""
+    times: Floats
+    """On the clock that the file's streams share."""
     output: Output
 
 
 def rerun(path: str | Path, *, trust: bool = False, unblind: bool = False) -> Iterator[Piece]:
-    """Each processed stream of a recording in turn, in short pieces. Times are the raw stamps.
+    """Each processed stream of a recording in turn, in pieces. Messages bear raw stamps.
 
     Only with `trust` does it run a user's feature, whose file the recording names.
     """
@@ -34,9 +42,10 @@ def rerun(path: str | Path, *, trust: bool = False, unblind: bool = False) -> It
         raise InputError(f"{path} is not a recording of streamgsp, or is empty. Check the path.")
     journal = file.journal()
     for track in file.tracks.values():
-        entries = [entry for entry in journal if entry["key"] == track.key]
-        if any(entry["entry"] == "start" for entry in entries):
-            yield from _rerun_track(file, track, entries, trust, unblind)
+        with file.refusing_damage():
+            entries = [entry for entry in journal if entry["key"] == track.key]
+            if any(entry["entry"] == "start" for entry in entries):
+                yield from _rerun_track(file, track, entries, trust, unblind)
 
 
 def _rerun_track(
@@ -65,5 +74,6 @@ def _rerun_track(
             pipeline.skip(index - pipeline.index)
         early, index = pipeline.index - index, index + len(stamps)
         if early < len(stamps):
-            first = pipeline.index
-            yield Piece(stream, config, first, pipeline.process(samples[early:], stamps[early:]))
+            first, samples, stamps = pipeline.index, samples[early:], stamps[early:]
+            output = pipeline.process(samples, stamps)
+            yield Piece(stream, config, first, samples, track.corrected(stamps), output)

@@ -49,12 +49,18 @@ def graphs(messages):
 
 def joined(outputs):
     fields = {name: np.concatenate([getattr(out, name) for out in outputs]) for name in FIELDS}
+    for topic, names in outputs[-1].topics.items():
+        parts = [out.topics[topic] for out in outputs if out.topics[topic]]
+        fields |= {f"{topic}.{name}": np.concatenate([p[name] for p in parts]) for name in names}
     return fields | {"messages": [m for out in outputs for m in out.messages]}
 
 
 def assert_same(got, expected, until=None):
     """Two results of `joined`, up to an index."""
-    for name in FIELDS:
+    for name in expected.keys() - {"messages"}:
+        if expected[name].dtype.kind != "f":
+            assert_array_equal(got[name][:until], expected[name][:until], err_msg=name)
+            continue
         scale = np.nanmax(np.abs(expected[name]))
         assert_allclose(got[name][:until], expected[name][:until], atol=1e-6 * scale, err_msg=name)
     ours, theirs = (
@@ -71,6 +77,9 @@ def _assert_alike(got, expected, name):
         assert got.keys() == expected.keys()
         for key, value in got.items():
             _assert_alike(value, expected[key], key)
+    elif isinstance(got, list) and got and isinstance(got[0], dict):
+        for pair in zip(got, expected, strict=True):
+            _assert_alike(*pair, name)
     elif isinstance(got, np.ndarray | float):
         assert_allclose(got, expected, atol=1e-6, rtol=1e-6, err_msg=name)
     else:

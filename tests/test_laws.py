@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from signals import FIELDS, assert_same, eeg, events, graphs, joined, markers
+from signals import assert_same, eeg, events, graphs, joined, markers
 from streamgsp import Pipeline, Status, Stream
 from streamgsp.fits import run_fit
 from streamgsp.io.wire import pack, pack_json, unpack
@@ -26,6 +26,20 @@ CASES = {
         {"eeg": {"reference": "laplacian"}, "graph": {"method": "fgl3sr", "modes": 5}},
     ),
     "eeg, anesthesia": (eeg, {"anesthesia": {"baseline": 7}}),
+    "eeg, feedback": (
+        eeg,
+        {
+            "feedback": {
+                "feature": {"site": "Oz"},
+                "inhibit": [{"band": [4, 8]}],
+                "blocks": [
+                    {"phase": "baseline", "seconds": 11},
+                    {"phase": "training", "seconds": 9},
+                ],
+                "autostart": True,
+            }
+        },
+    ),
     "markers": (markers, {}),
     "markers, skeleton": (markers, {"graph": {"edges": "plug_in_gait"}}),
 }
@@ -201,7 +215,10 @@ def test_6_an_overtaken_reader_skips_what_it_missed(run, start_s, stop_s):
 
     again = joined([run.pipeline(journal=live.journal).process(run.samples, run.times)])
     assert (again["status"][start:stop] == Status.UNAVAILABLE).all()
-    seen = {name: np.delete(again[name], slice(start, stop), axis=0) for name in FIELDS}
+    seen = {
+        name: np.delete(again[name], slice(start, stop), axis=0)
+        for name in again.keys() - {"messages"}
+    }
     assert_same(again | seen, published)
 
 

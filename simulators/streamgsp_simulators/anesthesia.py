@@ -39,7 +39,7 @@ def suppressed(times_s: Floats) -> Floats:
     """The truth: 1 where the cortex is silent."""
     turns = PHASES["burst suppression"][0] + _BURSTS.cumsum()
     is_silent = np.searchsorted(turns, times_s % CASE_S) % 2 == 1
-    return np.where(is_silent, _during("burst suppression", times_s), 0.0)
+    return np.asarray(is_silent * _during("burst suppression", times_s), float)
 
 
 def _during(phase: str, times_s: Floats) -> Floats:

@@ -74,7 +74,7 @@ def take_part(description: Description, seed: int = 0, speed: float = 1.0) -> No
         if inlet:
             try:
                 count = inlet.pull_into(rows.ctypes.data, stamps.ctypes.data, len(rows), 0.0)
-                participant.feel(rows[:count, 1], rows[:count, 2])
+                participant.feel(*rows[:count, 1:3].T)
             except lsl.SourceLost:
                 inlet = None
         elif sent % head.RATE_HZ == 0:

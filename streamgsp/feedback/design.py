@@ -79,7 +79,7 @@ def spectrum(rows: Floats, path: Path, clean: Flags | None = None) -> Floats:
 
 
 def taps(band: Band, delay: float, path: Path, power: Floats | None = None) -> Floats:
-    """Real and imaginary (2, length) taps, newest sample first. Without `power`, the complex FIR."""
+    """Real and imaginary (2, length) taps, newest first. Without `power`, the complex FIR."""
     from scipy.linalg import solve_toeplitz
 
     hz = path.grid
@@ -100,7 +100,7 @@ def taps(band: Band, delay: float, path: Path, power: Floats | None = None) -> F
 
 
 def peak_frequency(hz: Floats, power: Floats, band: Band = ALPHA) -> float:
-    """The centre of the band's strongest rhythm: a centre of gravity, sharpened, with 1/f undone."""
+    """Of the band's strongest rhythm: a centre of gravity, sharpened, with 1/f undone."""
     inside = (band[0] <= hz) & (hz <= band[1])
     weights = (power[inside] * hz[inside]) ** 3
     return float(weights @ hz[inside] / weights.sum()) if weights.any() else np.nan

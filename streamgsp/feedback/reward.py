@@ -8,11 +8,14 @@ from streamgsp.jit import kernel
 
 GUARD_S = 0.5
 """The signal counts as spoiled for this long after an artefact, while the filters ring."""
+MUSCLE_GUARDS = 3
+"""Clenches come in series, and the moments between them are no rest."""
 CAUSES = (None, "settling", "feature", "electrode", *SIGNS)
 STEEPNESS = 1.7
 """With it, the value follows the normal distribution of the margin over the threshold."""
 
 _GUARD, _CAUSE, _HELD = range(3)
+_FEATURE, _ELECTRODE, _BLINK = map(CAUSES.index, ("feature", "electrode", "blink"))
 
 
 class Judge:
@@ -68,15 +71,16 @@ def _judge(
     valid: Flags,
 ) -> None:
     for t in range(len(value)):
-        cause = 0 if np.isfinite(margins[0, t]) else 2
+        cause = 0 if np.isfinite(margins[0, t]) else _FEATURE
         for k in range(signs.shape[1]):
-            if not cause and signs[t, k] > limits[k]:
-                cause = 4 + k
+            if signs[t, k] > limits[k]:
+                cause = _BLINK + k
         for i in range(len(trained)):
             if trained[i] and status[t, i]:
-                cause = 3
+                cause = _ELECTRODE
         if cause:
-            state[_GUARD], state[_CAUSE] = max(state[_GUARD], guard), cause
+            wait = guard * (MUSCLE_GUARDS if cause > _BLINK else 1)
+            state[_GUARD], state[_CAUSE] = max(state[_GUARD], wait), cause
         elif state[_GUARD]:
             state[_GUARD] -= 1
         else:

@@ -38,6 +38,13 @@ def turned(points: Floats, template: Floats) -> Floats:
     return points if np.trace(turn) > 1 + 2 * np.cos(np.radians(30)) else points @ turn
 
 
+def from_above(points: Floats) -> Floats:
+    """(n, 2) places on a head map, nose up, that keep their distance from the vertex."""
+    x, y, z = points.T
+    from_vertex, around = np.arctan2(np.hypot(x, y), z), np.arctan2(y, x)
+    return from_vertex[:, None] * np.column_stack([np.cos(around), np.sin(around)])
+
+
 def _lengths(vectors: Floats) -> Floats:
     return np.hypot.reduce(vectors, axis=1)
 

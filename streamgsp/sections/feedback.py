@@ -120,7 +120,7 @@ class ControlConfig(Section):
     sham_band: Band | None = None
     donor: Annotated[str, AfterValidator(beside_the_config)] | None = None
     """The recording whose feedback the yoked arm gets."""
-    trace: str | None = Field(None, repr=False)
+    trace: str | None = Field(default=None, repr=False)
     """Filled in from `donor`, so that a recording needs no other file."""
     blind: bool | None = None
     """By default, whenever there are several arms."""

@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -63,9 +64,10 @@ def test_a_taken_port(taken, free):
 
 def test_streams_says_what_to_check_when_it_finds_nothing(tmp_path):
     # Streams of another LSL session are invisible, whatever else runs on this machine.
+    # The key is replaced: one given twice makes liblsl drop the whole file, and multicast.
     confined = Path(os.environ["LSLAPICFG"]).read_text()
     (file := tmp_path / "lsl.cfg").write_text(
-        confined.replace("[lab]", f"[lab]\nSessionID = {unique('empty')}")
+        re.sub("SessionID = .*", f"SessionID = {unique('empty')}", confined)
     )
     status, output = streamgsp("streams", env={"LSLAPICFG": str(file)})
     assert status == 0

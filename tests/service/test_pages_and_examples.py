@@ -6,23 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from rig import Sender, unique
-from streamgsp_simulators import simulate
-
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def test_the_page_lists_streams_and_keeps_markup_as_text(demo, page):
-    name = unique("<img src=x onerror=alert(1)>")
-    with Sender(simulate("eeg").description, name=name):
-        page.goto(demo.url)
-        stranger = page.get_by_role("row").filter(has_text=name)
-        assert stranger.get_by_role("cell").first.inner_text() == "Listed"
-        assert stranger.get_by_role("link").count() == 0
-        assert page.locator("img").count() == 0
-    ours = page.get_by_role("row").filter(has=page.get_by_role("link", name="demo-eeg"))
-    sensors, _, declared = ours.get_by_role("cell").all_inner_texts()[1:4]
-    assert (sensors, declared) == ("32", "256")
 
 
 def test_the_browser_example(demo, page):

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from streamgsp.errors import InputError
 from streamgsp_services.cli.case import Load, Visit, case
 from streamgsp_services.cli.keys import keys
+from streamgsp_services.cli.report import report
 from streamgsp_services.cli.sources import Kind, replay, simulate
 from streamgsp_services.cli.spare import spare
 from streamgsp_services.cli.train import train
@@ -104,6 +105,7 @@ app.command()(case)
 app.command()(keys)
 app.command()(simulate)
 app.command()(replay)
+app.command()(report)
 app.command()(spare)
 app.command()(train)
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -37,6 +38,11 @@ class Track:
     chunks: list[Chunk] = field(default_factory=list)
     count: int = 0
     has_footer: bool = False
+    offsets: list[tuple[float, float]] = field(default_factory=list)
+    """Stamps, each with what moves it to the recording machine's clock."""
+
+    def corrected(self, stamps: Floats) -> Floats:
+        return stamps + np.interp(stamps, *np.transpose(sorted(self.offsets) or [(0, 0)]))
 
 
 class RecordedFile:
@@ -48,23 +54,32 @@ class RecordedFile:
         """The case, the configuration, the versions, and the LSL clock's reading at a UTC time."""
         self.tracks: dict[int, Track] = {}
         self.length = 0
+        with self.refusing_damage(), self.path.open("rb") as file:
+            for chunk in walk(file):
+                self._index(file, chunk)
+                self.length = chunk.stop
+
+    @contextmanager
+    def refusing_damage(self) -> Iterator[None]:
         try:
-            with self.path.open("rb") as file:
-                for chunk in walk(file):
-                    self._index(file, chunk)
-                    self.length = chunk.stop
+            yield
         except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+            raise InputError(
+                f"Cannot read {self.path}: {error.strerror}. Check the path."
+            ) from None
         except InputError:
             raise
-        except (ValueError, LookupError, SyntaxError, struct.error) as error:
-            raise InputError(f"{path} is damaged after byte {self.length} ({error}).") from None
+        except (ValueError, LookupError, TypeError, SyntaxError, struct.error) as error:
+            raise InputError(f"{self.path} is damaged ({error!r:.200}). Use a copy.") from None
 
     def _index(self, file: BinaryIO, chunk: Chunk) -> None:
         if chunk.tag == Tag.SAMPLES:
             stream_id, _, count = _SAMPLES.unpack(_content(file, chunk, _SAMPLES.size))
             self.tracks[stream_id].chunks.append(chunk)
             self.tracks[stream_id].count += count
+        elif chunk.tag == Tag.CLOCK_OFFSET:
+            stream_id, stamp, offset = struct.unpack("<Idd", _content(file, chunk))
+            self.tracks[stream_id].offsets.append((stamp, offset))
         elif chunk.tag == Tag.STREAM_FOOTER:
             self.tracks[int.from_bytes(_content(file, chunk, 4), "little")].has_footer = True
         elif chunk.tag == Tag.STREAM_HEADER:
@@ -85,7 +100,7 @@ class RecordedFile:
         self, track: Track, chunks: slice = slice(None)
     ) -> Iterator[tuple[NDArray[Any], Floats]]:
         """The samples and raw stamps of each chunk. Text comes as an array of objects."""
-        with self.path.open("rb") as file:
+        with self.refusing_damage(), self.path.open("rb") as file:
             for chunk in track.chunks[chunks]:
                 content = _content(file, chunk)[_SAMPLES.size :]
                 if track.description.dtype == "string":
@@ -96,13 +111,24 @@ class RecordedFile:
 
     def journal(self) -> list[dict[str, Any]]:
         """The entries of all streams. Each names its track's key."""
-        return [
-            msgspec.json.decode(line)
+        with self.refusing_damage():
+            return [
+                msgspec.json.decode(line)
+                for track in self.tracks.values()
+                if track.description.type == JOURNAL_TYPE
+                for lines, _ in self.samples(track)
+                for (line,) in lines
+            ]
+
+    def events(self) -> list[tuple[float, str]]:
+        """The notes and what event streams sent, in order, on the recording machine's clock."""
+        return sorted(
+            (time, " ".join(texts))
             for track in self.tracks.values()
-            if track.description.type == JOURNAL_TYPE
-            for lines, _ in self.samples(track)
-            for (line,) in lines
-        ]
+            if track.description.dtype == "string" and track.description.type != JOURNAL_TYPE
+            for rows, stamps in self.samples(track)
+            for time, texts in zip(track.corrected(stamps).tolist(), rows, strict=True)
+        )
 
 
 def _content(file: BinaryIO, chunk: Chunk, most: int | None = None) -> bytes:

@@ -6,7 +6,9 @@
 import { anesthesia } from "./anesthesia.js";
 import { eeg } from "./eeg.js";
 import { markers } from "./markers.js";
+import { participant } from "./participant.js";
 import { plain } from "./plain.js";
+import { protocol } from "./protocol.js";
 
 /**
  * @typedef {object} View
@@ -18,4 +20,4 @@ import { plain } from "./plain.js";
  */
 
 /** @type {View[]} */
-export const VIEWS = [anesthesia, eeg, markers, plain];
+export const VIEWS = [anesthesia, protocol, participant, eeg, markers, plain];
