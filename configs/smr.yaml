@@ -7,6 +7,7 @@ feedback:
     - { band: [4, 8] }
     - { band: [22, 36] }
   hold: 0.25
+  threshold: { percentile: 25 }   # lenient, since the hold and the inhibits take their share
   blocks:
     - { phase: baseline, seconds: 90 }
     - { phase: training, seconds: 180, times: 6, rest: 30 }

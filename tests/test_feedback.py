@@ -89,7 +89,7 @@ def test_feedback_flows_from_the_start_and_is_valid_only_in_training():
         ({"kind": "asymmetry", "site": "C4", "against": "C3"}, 10, around("C3"), False),
         ({"kind": "peak", "site": "P4"}, 12, around("P4"), True),
         ({"kind": "peak", "site": "P4"}, 8, around("P4"), False),
-        ({"kind": "smoothness"}, 10, 2 * around("C3"), True),
+        ({"kind": "smoothness"}, 10, 4.0 * (around("C3") == 1), True),
         ({"kind": "graph_energy", "graph_band": [0, 0.5]}, 10, STREAM.positions[:, 0] / 60, True),
     ],
 )
@@ -122,7 +122,8 @@ def test_a_feature_of_ones_own_takes_one_function(tmp_path):
     (tmp_path / "mine.py").write_text("def size(window, rate):\n    return window[:, 0].std()\n")
     (file := tmp_path / "protocol.yaml").write_text(
         "feedback:\n  feature: {kind: function, function: 'mine.py:size', site: P4}\n"
-        "  autostart: true\n  blocks: [{phase: baseline, seconds: 20}, {phase: training, seconds: 40}]"
+        "  autostart: true\n"
+        "  blocks: [{phase: baseline, seconds: 20}, {phase: training, seconds: 40}]"
     )
     assert late_value(run(Config.load(file), with_rhythm(10, around("P4"), 60))[0]) > 0.95
 
@@ -149,13 +150,15 @@ def test_thresholds_change_between_blocks_and_are_logged():
 def test_artefacts_and_repairs_earn_nothing(spoiler):
     samples, during = with_rhythm(10, around("P4"), 60), slice(45 * RATE, 47 * RATE)
     if spoiler == "blink":
-        samples[during] += np.outer(300 * np.sin(6 * TIMES[during]) ** 4, around("Fp1"))
+        blinks = np.abs(np.sin(6 * (TIMES[during] - 45)))
+        samples[during] += np.outer(300 * blinks, around("Fp1"))
     elif spoiler == "muscle":
         samples[during] += np.random.default_rng(0).normal(0, 25, (2 * RATE, 32))
     else:
         samples[during, P4] = np.nan
     out, messages = run(protocol(), samples)
-    during = slice(during.start + 15 * (spoiler != "electrode"), during.stop)
+    noticed_s = {"blink": 0.1, "muscle": 0.05, "electrode": 0}[spoiler]
+    during = slice(during.start + round(noticed_s * RATE), during.stop)
     assert not out["reward"][during].any()
     assert not out["valid"][during].any()
     assert latest([m for m in messages if m["index"] <= 46 * RATE])["spoiled_by"] == spoiler
@@ -248,7 +251,7 @@ def test_the_shipped_protocols_reach_reward(name):
 def test_the_schedule_is_balanced_and_stays_as_it_is():
     arms = [allocate(["real", "sham", "yoked"], 1, number) for number in range(1, 61)]
     assert all(arms[i : i + 6].count("sham") == 2 for i in range(0, 60, 6))
-    assert "".join(arm[0] for arm in arms[:12]) == "SCHEDULE"
+    assert "".join(arm[0] for arm in arms[:12]) == "yrysrssrrysy"
 
 
 def test_nothing_but_the_feedback_itself_differs_between_arms():
@@ -276,9 +279,7 @@ def test_nothing_but_the_feedback_itself_differs_between_arms():
 
 
 def test_the_participant_learns_from_real_feedback_and_not_from_sham():
-    real, sham = (
-        [benchmark.learning(seed, arm, 60) for seed in range(3)] for arm in ("real", "sham")
-    )
+    real, sham = ([benchmark.learning(seed, arm) for seed in range(3)] for arm in ("real", "sham"))
     assert min(real) > 0.25 > max(sham)
 
 

@@ -44,7 +44,7 @@ def suppressed(times_s: Floats) -> Floats:
 
 def _during(phase: str, times_s: Floats) -> Floats:
     start, stop = PHASES[phase]
-    return 1.0 * ((start <= times_s % CASE_S) & (times_s % CASE_S < stop))
+    return ((start <= times_s % CASE_S) & (times_s % CASE_S < stop)).astype(np.float64)
 
 
 def _blocks(seed: int) -> Iterator[Floats]:

@@ -16,7 +16,7 @@ MOST_UV = np.array([150.0, 40.0, 40.0])
 EYES_HZ = (0.7, 6.0)
 MUSCLE_HZ = (30.0, 95.0)
 MAINS_HZ = (50.0, 60.0)
-MUSCLE_S = 0.04
+MUSCLE_S = 1 / 30
 
 
 def limits(signs: Floats) -> Floats:
