@@ -25,6 +25,11 @@ RECORDER_LEAD_S = 30
 SAMPLE_BYTES = 1 + 8 + 32 * 4
 
 
+def _open_files(process) -> int:
+    """The least of several counts, since a checkpoint or a search holds one for a moment."""
+    return sum(min(member.num_fds() for _ in range(200)) for member in tree(process))
+
+
 def _await_recorder(service: Service, samples: int) -> None:
     """Unchecked, this sender would fill the ring between two of the recorder's visits."""
     until(lambda: service.http.get("/api/recording").json()["bytes"] >= samples * SAMPLE_BYTES)
@@ -60,7 +65,7 @@ def run(folder: Path, loops: int) -> list[dict]:
                         "hours": sent / RATE_HZ / 3600,
                         "speed": sent / RATE_HZ / (time.monotonic() - began),
                         "memory": tree_memory_mb(process),
-                        "files": sum(member.num_fds() for member in tree(process)),
+                        "files": _open_files(process),
                         "lost": service.stream(name)["samples_lost"]
                         + service.http.get("/api/recording").json()["samples_lost"],
                     }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from streamgsp.errors import InputError
 from streamgsp.journal import Entry, Journal
 from streamgsp.stages import STAGES
 from streamgsp.stages.base import Stage, Values
@@ -26,7 +27,7 @@ _FUNCTIONS = {stage.__name__: stage.fit for stage in STAGES if hasattr(stage, "f
 def run_fit(name: str, arguments: Values) -> Values:
     try:
         return _FUNCTIONS[name](**arguments)
-    except np.linalg.LinAlgError as error:
+    except (np.linalg.LinAlgError, InputError) as error:
         return {"failed": str(error)}
 
 

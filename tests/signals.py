@@ -1,6 +1,7 @@
 """Streams and helpers that the library's tests share."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
@@ -9,6 +10,8 @@ from streamgsp import Stream
 from streamgsp.io.files import open_recording
 from streamgsp_simulators import simulate
 
+CLASSIFIER = Path(__file__).parent / "samples/classifier-1.json"
+"""Trained to tell simulated EEG with strong alpha from that without."""
 FIELDS = ("signal", "status", "error_bound", "gft", "smoothness", "filtered", "coverage", "model")
 
 
@@ -22,6 +25,15 @@ def _simulated(kind, seconds):
 def eeg(seconds):
     stream, samples = _simulated("eeg", seconds)
     return stream, samples.copy()
+
+
+def with_ecg(seconds):
+    """Beats reach the head 10 samples after the last column, as a gradient from left to right."""
+    stream, samples = eeg(seconds)
+    phase = np.arange(-10, len(samples)) / stream.rate * 1.13 % 1
+    heart = 900 * np.exp(-(((phase - 0.5) / 0.02) ** 2))
+    samples += np.outer(heart[:-10], stream.positions[:, 0] / 900)
+    return Stream.eeg([*stream.sensors, "ECG"], stream.rate), np.c_[samples, heart[10:]]
 
 
 def markers(seconds):
@@ -43,8 +55,12 @@ def events(messages, name):
     return [m for m in messages if m["topic"] == "events" and m["event"] == name]
 
 
+def of_topic(messages, topic):
+    return [m for m in messages if m["topic"] == topic]
+
+
 def graphs(messages):
-    return [m for m in messages if m["topic"] == "graph"]
+    return of_topic(messages, "graph")
 
 
 def joined(outputs):

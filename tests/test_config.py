@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from streamgsp import Config, InputError, Pipeline, Stream, config
+from streamgsp import Config, InputError, Pipeline, Stream
 from streamgsp.commands import COMMANDS
 from streamgsp.description import Channel, Description
 from streamgsp.schema import Section
@@ -30,8 +30,19 @@ def test_every_example_loads_and_changes_something():
 
 
 def test_every_key_and_command_is_documented():
-    sections = [s for s in vars(config).values() if isinstance(s, type) and issubclass(s, Section)]
-    names = {key for section in sections for key in section.model_fields} | COMMANDS.keys()
+    def with_heirs(section):
+        return [
+            section,
+            *(heir for child in section.__subclasses__() for heir in with_heirs(child)),
+        ]
+
+    sections = [
+        s
+        for s in with_heirs(Section)
+        if s.__module__.startswith(("streamgsp.config", "streamgsp.sections"))
+    ]
+    names = {key for s in sections for key, field in s.model_fields.items() if field.repr}
+    names |= COMMANDS.keys()
     documented = re.findall(r"`(?:\w+\.)?(\w+)`", (ROOT / "docs/configuration.md").read_text())
     assert names - set(documented) == set()
 

@@ -11,13 +11,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from signals import assert_same, eeg, events, graphs, joined, markers
+from signals import CLASSIFIER, assert_same, eeg, events, graphs, joined, markers, with_ecg
 from streamgsp import Pipeline, Status, Stream
 from streamgsp.fits import run_fit
 from streamgsp.io.wire import pack, pack_json, unpack
 from streamgsp.stages import STAGES
 
 SECONDS = 18
+GRAPH_ANALYSES = {
+    "bandlimited": {},
+    "node_smoothness": {},
+    "wavelets": {},
+    "gradients": {"window": 3},
+    "coupling": {"window": 3, "draws": 9},
+    "hierarchy": {},
+}
 CASES = {
     "eeg": (eeg, {}),
     "eeg, notch and average": (eeg, {"eeg": {"notch": 50, "reference": "average"}}),
@@ -40,8 +48,21 @@ CASES = {
             }
         },
     ),
+    "eeg, graph analyses": (
+        with_ecg,
+        GRAPH_ANALYSES
+        | {"slepians": {"region": ["O1", "O2"]}, "ecg": {"window": 5, "step": 2, "lag": 0.1}},
+    ),
+    "eeg, networks": (
+        eeg,
+        {
+            "connectivity": {"window": 3, "bands": {"alpha": [8, 13]}},
+            "modules": {"window": 3, "bands": {"alpha": [8, 13], "beta": [13, 30]}},
+            "classifier": {"file": str(CLASSIFIER)},
+        },
+    ),
     "markers": (markers, {}),
-    "markers, skeleton": (markers, {"graph": {"edges": "plug_in_gait"}}),
+    "markers, skeleton": (markers, {"graph": {"edges": "plug_in_gait"}} | GRAPH_ANALYSES),
 }
 
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog, minimize
-from scipy.sparse.csgraph import connected_components
 
+from random_graphs import best_f1, likeness, synthetic
 from signals import eeg, recorded
 from streamgsp import Graph, InputError, Pipeline, Stream
 from streamgsp.learning.fgl3sr import MAX_EIGENVALUE, smoothest_spectrum
@@ -12,33 +12,6 @@ from streamgsp.learning.log_degree import log_degree, sparsity
 from streamgsp.learning.moments import Moments
 
 METHODS = ["log_degree", "fgl3sr"]
-
-
-def likeness(a, b):
-    pairs = np.triu_indices(len(a), 1)
-    return np.corrcoef(a[pairs], b[pairs])[0, 1]
-
-
-def best_f1(learned, true):
-    pairs = np.triu_indices(len(true), 1)
-    hits = np.cumsum(true[pairs][np.argsort(-learned[pairs])] > 0)
-    return np.max(2 * hits / (np.arange(1, len(hits) + 1) + hits[-1]))
-
-
-def synthetic(kind, rng, n=20):
-    """The paper's benchmark: noisy 10-bandlimited signals on a random graph."""
-    while True:
-        if kind == "geometric":
-            points = rng.random((n, 2))
-            weights = np.exp(-np.sum((points[:, None] - points) ** 2, axis=2) / 0.5)
-            weights = np.triu(weights * (weights >= 0.75), 1)
-        else:
-            weights = np.triu(rng.random((n, n)) < 0.2, 1) * 1.0
-        if connected_components(weights)[0] == 1:
-            break
-    graph = Graph((weights + weights.T) * n / (2 * weights.sum()))
-    codes = rng.normal(size=(1000, 9)) / np.sqrt(graph.eigenvalues[1:10])
-    return graph.weights, codes @ graph.basis[:, 1:10].T + rng.normal(0, 0.5, (1000, n))
 
 
 @pytest.mark.parametrize("method", METHODS)

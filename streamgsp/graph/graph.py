@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 
 from streamgsp.arrays import Floats, Integers
 from streamgsp.errors import InputError
-from streamgsp.graph import exchange, storage
+from streamgsp.graph import exchange
 from streamgsp.graph.checks import checked_count, checked_signals, checked_weights, square
 from streamgsp.graph.filters import Response, gains_at
 from streamgsp.graph.fourier import follow, fourier_basis, whole_band
 from streamgsp.graph.laplacians import Kind, laplacian_of, root_degrees
 from streamgsp.graph.signals import apply, as_rows, over_axes, scale
+from streamgsp.graph.storage import SavedGraph
 from streamgsp.graph.weights import thinned
 
 if TYPE_CHECKING:
@@ -105,9 +106,9 @@ class Graph:
         return cls(learn_from_samples(np.asarray(samples, dtype=float), method, **options), labels)
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Read a saved graph, with the signs that its modes had."""
-        saved = storage.read(Path(path))
+    def load(cls, path: str | Path, text: str | None = None) -> Self:
+        """Read a saved graph, with the signs that its modes had. `text` stands in for the file."""
+        saved = SavedGraph.load(path, text)
         try:
             graph = cls(saved.weights, saved.labels, laplacian=saved.laplacian)
             return graph.following(square(saved.basis, len(graph)))[0]
@@ -117,7 +118,7 @@ class Graph:
     def save(self, path: str | Path) -> None:
         """Write the graph as JSON. The file appears whole or not at all."""
         weights, basis = self.weights.tolist(), self.basis.tolist()
-        storage.write(Path(path), storage.SavedGraph(self.labels, weights, basis, self.kind))
+        SavedGraph(self.labels, weights, basis, self.kind).save(path)
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str = "weight") -> Self:

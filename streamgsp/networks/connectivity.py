@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from streamgsp.arrays import Flags, Floats
+from streamgsp.coverage import complete_part
 from streamgsp.errors import InputError, suggest
 from streamgsp.networks.bands import BANDS, Band, Complex, analytic, checked, segment_spectra
 
@@ -120,9 +121,8 @@ def _wpli(z: Complex, measured: Flags) -> Floats:
     real, imaginary = z.real.T.copy(), z.imag.T.copy()
     total = np.zeros((len(real),) * 2)
     for i in range(len(real)):
-        total[i, i:] = total[i:, i] = np.abs(imaginary[i] * real[i:] - real[i] * imaginary[i:]).sum(
-            1
-        )
+        lags = imaginary[i] * real[i:] - real[i] * imaginary[i:]
+        total[i, i:] = total[i:, i] = np.abs(lags).sum(axis=1)
     total[total < ROUNDING * _scale(z, measured)] = 0  # copies of one signal have no lag
     return _ratio(np.abs((z.T @ z.conj()).imag), total)
 
@@ -133,13 +133,10 @@ def _plv(z: Complex, measured: Flags) -> Floats:
 
 
 def _partial(z: Complex, measured: Flags) -> Floats:
-    """From stretches in which all are measured: a matrix pieced together could be indefinite."""
-    by_coverage = np.argsort(-measured.sum(axis=0), kind="stable")
-    complete = np.logical_and.accumulate(measured[:, by_coverage], axis=1)
-    used = by_coverage[2 * complete.sum(axis=0) >= len(z)]
+    rows, used = complete_part(measured)
     layer = np.full((z.shape[1],) * 2, np.nan)
     if len(used):
-        cells = np.ix_(complete[:, len(used) - 1], used)
+        cells = np.ix_(rows, used)
         layer[np.ix_(used, used)] = partial_correlation(_coherency(z[cells], measured[cells]).real)
     return layer
 

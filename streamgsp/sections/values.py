@@ -1,8 +1,12 @@
 """The kinds of value that sections share."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+
+from streamgsp.documents import read_text
+from streamgsp.schema import Section, beside_the_config
 
 
 def _ascending(band: tuple[float, float]) -> tuple[float, float]:
@@ -22,3 +26,19 @@ type Labels = Annotated[tuple[str, ...], Field(min_length=1)]
 type Band = Annotated[tuple[NonNegative, Positive], AfterValidator(_ascending)]
 type Switched[T] = Annotated[T | Literal[False], BeforeValidator(_bare_heading_is_on)]
 """A section that is off until it is named. `false` turns it off for one stream."""
+type Window = Annotated[float, Field(ge=1, le=120)]
+type Step = Annotated[float, Field(ge=1, le=600)]
+
+
+class WithFile(Section):
+    file: str | None = None
+    content: str | None = Field(default=None, repr=False)
+    """Filled in from `file`, so that a recording needs no other."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, dict) and given.get("file") and not given.get("content"):
+            path = beside_the_config(str(given["file"]), info)
+            return given | {"file": path, "content": read_text(Path(path))}
+        return given

@@ -13,6 +13,8 @@ from streamgsp.stages.context import Context
 
 BACKLOG_BYTES = 2**25
 """Windows wait for a slow lane that is late, up to this much. Then the oldest is skipped."""
+OVERSAMPLING = 5
+"""Times the band's upper edge: the band-pass then lowers what could alias by 48 dB."""
 
 
 def each_window(analyse: Callable[..., Values]) -> staticmethod[..., Values]:
@@ -53,7 +55,8 @@ class Analysis(Stage):
 
     def report(self, result: Values, index: int, time: float, since: int) -> None:
         """Publish a window that ends at `index`. Samples have come unbroken from `since` on."""
-        self.context.emit(self.reports[0], index, time=time, **result)
+        step_s = self.period / self.context.stream.rate
+        self.context.emit(self.reports[0], index, time=time, step=step_s, **result)
 
     def keep(self, block: Block, rows: Floats) -> None:
         """Add the block's (n, width) rows. Each sensor has the same number of values in one."""
@@ -90,6 +93,25 @@ class Analysis(Stage):
 
     def abandon(self) -> None:
         self._asked = []
+
+
+class SignalAnalysis(Analysis):
+    """Of what was measured of `signal`, or for markers of `velocity`."""
+
+    def __init__(self, context: Context, window_s: float, step_s: float) -> None:
+        self._is_eeg, band = context.stream.kind == "eeg", context.config.eeg.band
+        least_hz = OVERSAMPLING * band[1] if self._is_eeg and band else np.inf
+        super().__init__(context, window_s, step_s, context.stream.columns.size, least_hz)
+
+    def process(self, block: Block) -> None:
+        self.keep(block, measured(block, self._is_eeg))
+
+
+def measured(block: Block, is_eeg: bool) -> Floats:
+    """As rows for `keep`. An electrode against a repaired reference has no fault of its own."""
+    if not is_eeg:
+        return block.velocity.reshape(len(block.times), -1)
+    return np.where(block.status, np.nan, block.signal) if block.faulty else block.signal
 
 
 @kernel

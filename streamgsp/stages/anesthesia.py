@@ -26,12 +26,10 @@ SENSOR_CHECK_S = 15
 class Anesthesia(Analysis):
     """Reads `raw` and `faults`: only measured values, in the recorded reference."""
 
+    kinds = ("eeg",)
+    section = "anesthesia"
     reports = ("anesthesia",)
     fit = each_window(measure)
-
-    @classmethod
-    def wanted(cls, context: Context) -> bool:
-        return context.stream.kind == "eeg" and bool(context.config.anesthesia)
 
     def __init__(self, context: Context) -> None:
         from scipy.signal import butter

@@ -44,6 +44,8 @@ class Block:
     complete: bool
     """Whether every node has a value."""
     velocity: Floats
+    rows: Floats
+    """What the transform took, with no hole: (n, sensors), or for markers (3n, sensors)."""
     coverage: Floats
     gft: Floats
     smoothness: Floats
@@ -54,12 +56,19 @@ class Block:
     block: int
     phase: str
     """These five are the topic `feedback`."""
+    bandlimited: Floats
+    node_smoothness: Floats
+    wavelets: Floats
+    slepians: Floats
+    without_ecg: Floats
 
 
 class Stage:
     """One step of the pipeline. It owns its state, and knows no socket and no clock."""
 
     kinds: ClassVar[tuple[str, ...]] = ("eeg", "markers")
+    section: ClassVar[str | None] = None
+    """The section of the configuration that turns it on, if it is optional."""
     topics: ClassVar[dict[str, tuple[str, ...]]] = {}
     """The per-sample topics that it makes, each with the block fields that it carries."""
     reports: tuple[str, ...] = ()
@@ -71,10 +80,12 @@ class Stage:
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.settings: Any = self.section and getattr(context.config, self.section)
 
     @classmethod
     def wanted(cls, context: Context) -> bool:
-        return context.stream.kind in cls.kinds
+        is_on = cls.section is None or bool(getattr(context.config, cls.section))
+        return is_on and context.stream.kind in cls.kinds
 
     def process(self, block: Block) -> None:
         raise NotImplementedError

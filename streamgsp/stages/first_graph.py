@@ -16,7 +16,8 @@ def first_graph(
 ) -> tuple[Graph, Flags, Literal["geometry", "edges", "file"]]:
     """The graph, the sensors that it knows something of, and where it came from."""
     if config.file:
-        graph = _saved_graph(config.file, stream.sensors)
+        graph = matched(Graph.load(config.file), stream.sensors, f"graph.file: {config.file}")
+        graph = graph.with_laplacian("combinatorial")
         return graph, graph.weights.any(axis=1), "file"
     if edges := _listed_edges(stream, config):
         weights = from_edges(edges, len(stream.sensors))
@@ -46,17 +47,16 @@ def _listed_edges(stream: Stream, config: GraphConfig) -> list[tuple[int, int]]:
     ]
 
 
-def _saved_graph(path: str, sensors: tuple[str, ...]) -> Graph:
+def matched(graph: Graph, sensors: tuple[str, ...], source: str) -> Graph:
     """Its nodes are matched to the sensors by label, and spare ones are dropped."""
-    graph = Graph.load(path)
     if graph.labels is None:
         nodes = list(range(len(graph)))
     else:
-        key = f"graph.file: {path} was made for other sensors"
+        key = f"{source} was made for other sensors"
         nodes = [sensor_index(sensor, graph.labels, key) for sensor in sensors]
     if len(set(nodes)) != len(sensors):
         raise InputError(
-            f"graph.file: {path} has {len(set(nodes))} nodes for the stream's {len(sensors)} "
+            f"{source} has {len(set(nodes))} nodes for the stream's {len(sensors)} "
             "sensors. Learn a graph from a recording with the same channels."
         )
     return graph.select(nodes, sensors)

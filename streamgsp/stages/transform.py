@@ -48,6 +48,7 @@ class Transform(Stage):
         if not block.complete:
             rows = rows.copy()
             self._harmonic.fill(rows, np.isnan(rows))
+        block.rows = rows
         if len(rows) <= SHORT_BLOCK:
             gft, filtered, smoothness = (
                 np.empty(rows.shape),

@@ -3,7 +3,7 @@
 import sys
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,14 +11,13 @@ from typer import Argument, Option
 from streamgsp.errors import InputError
 from streamgsp_services.cli.case import Load, Visit, case
 from streamgsp_services.cli.keys import keys
+from streamgsp_services.cli.learn import learn
+from streamgsp_services.cli.options import load_config
 from streamgsp_services.cli.report import report
 from streamgsp_services.cli.sources import Kind, replay, simulate
 from streamgsp_services.cli.spare import spare
 from streamgsp_services.cli.train import train
 from streamgsp_services.logs import printable, start_logging
-
-if TYPE_CHECKING:
-    from streamgsp.config import Config
 
 app = typer.Typer(
     help="Real-time graph signal processing for EEG and motion capture.",
@@ -41,12 +40,6 @@ def run_app() -> None:
         app()
     except InputError as error:
         sys.exit(f"Error: {printable(str(error))}")
-
-
-def _config(path: Path | None) -> Config:
-    from streamgsp.config import Config
-
-    return Config.load(path) if path else Config()
 
 
 @app.command()
@@ -78,7 +71,7 @@ def run(
     certificate_key: Annotated[Path | None, Option(help="The certificate's key.")] = None,
 ) -> None:
     """Run the service. With no selection, it takes this machine's EEG and motion streams."""
-    settings = _config(config).selecting(stream or [])
+    settings = load_config(config).selecting(stream or [])
     server = settings.server.overridden(
         host=host, keys=keys, certificate=certificate, certificate_key=certificate_key
     )
@@ -95,7 +88,7 @@ def run(
 @app.command()
 def streams(config: ConfigFile = None) -> None:
     """List the LSL streams in reach, and what `run` would make of each."""
-    settings = _config(config)
+    settings = load_config(config)
     from streamgsp_services.cli.streams import list_streams
 
     list_streams(settings)
@@ -105,19 +98,7 @@ app.command()(case)
 app.command()(keys)
 app.command()(simulate)
 app.command()(replay)
+app.command()(learn)
 app.command()(report)
 app.command()(spare)
 app.command()(train)
-
-
-@app.command()
-def learn(
-    file: Path,
-    out: Annotated[Path, Option(help="Where to save the graph, as JSON.", metavar="GRAPH")],
-    config: Annotated[Path | None, Option(help="A YAML file, as for `run`.")] = None,
-) -> None:
-    """Learn a graph from a recording, to start from or to freeze."""
-    settings = _config(config)
-    from streamgsp_services.cli.learn import learn_from_file
-
-    learn_from_file(file, out, settings)

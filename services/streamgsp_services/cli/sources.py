@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from streamgsp.errors import InputError
+from streamgsp_services.cli.options import Content, Rate, Unit, Variable
 from streamgsp_services.logs import printable
 
 if TYPE_CHECKING:
@@ -52,12 +53,10 @@ def replay(
     loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
     wait: Annotated[bool, Option("--wait", help="Send nothing until there is a consumer.")] = False,
     start: Annotated[float, Option(metavar="SECONDS", help="Begin this far in.")] = 0.0,
-    rate: Annotated[float | None, Option(help="In Hz, in place of the file's times.")] = None,
-    unit: Annotated[str | None, Option(help="Such as uV or mm, if the file has none.")] = None,
-    kind: Annotated[
-        Literal["eeg", "markers"] | None, Option(help="What the file holds, if it does not say.")
-    ] = None,
-    variable: Annotated[str | None, Option(help="The array to take from a .mat file.")] = None,
+    rate: Rate = None,
+    unit: Unit = None,
+    kind: Content = None,
+    variable: Variable = None,
     faults: Faults = None,
 ) -> None:
     """Send a recording over LSL, as though it were happening now."""

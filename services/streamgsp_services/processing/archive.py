@@ -12,6 +12,8 @@ from streamgsp.stages.context import Message
 
 PAGE_BYTES = 2**18
 """The worker reads a page between two samples, so it must be quick."""
+TOO_LARGE = ("graph", "connectivity")
+"""Topics that have no history: writing their matrices would hold up a sample."""
 
 
 class Archive:

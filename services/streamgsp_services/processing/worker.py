@@ -14,7 +14,7 @@ from streamgsp.pipeline import Pipeline
 from streamgsp.stages.base import Block, Values
 from streamgsp_services.jobs import ProcessingJob, Turn
 from streamgsp_services.link import SLOW_LANE, SUPERVISOR, Link, Note, processing_address
-from streamgsp_services.processing.archive import Archive
+from streamgsp_services.processing.archive import TOO_LARGE, Archive
 from streamgsp_services.processing.kept import KeptPipeline
 from streamgsp_services.processing.results import Results
 from streamgsp_services.processing.tally import Tally
@@ -136,7 +136,7 @@ class Worker:
     def _publish(self, message: Note) -> None:
         self._tally.count(message)
         self._results.add(message)
-        if message["topic"] != "graph":
+        if message["topic"] not in TOO_LARGE:
             self._archive.waiting.append(message)
 
     def _request_fit(self, stage: str, asked: int, arguments: Values) -> None:

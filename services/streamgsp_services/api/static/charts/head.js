@@ -44,7 +44,7 @@ export class Head {
 
   /** @param {Pen} pen @param {Edge[]} edges */
   drawGraph(pen, edges) {
-    this.#outline(pen);
+    this.outline(pen);
     for (const { from, to, strength } of edges) {
       const [a, b] = [this.points[from], this.points[to]];
       pen.globalAlpha = 0.2 + 0.6 * strength;
@@ -76,7 +76,7 @@ export class Head {
     /** @type {Scale} */
     const scale = { ramp, range: [-reach, reach], unit: "" };
     if (this.anatomical) this.#field(pen, values, scale);
-    this.#outline(pen);
+    this.outline(pen);
     const size = this.sensors.length <= MOST_LABELLED ? 7 : 3;
     this.points.forEach(({ x, y }, i) => {
       if (!this.sensors[i].position) {
@@ -120,7 +120,7 @@ export class Head {
   }
 
   /** @param {Pen} pen */
-  #outline(pen) {
+  outline(pen) {
     if (!this.anatomical) return;
     const { x, y, radius } = this;
     polyline(pen, x - 11, y - radius, x, y - radius - 12, x + 11, y - radius);

@@ -78,8 +78,10 @@ export class Feed {
   /** The topic's newest message, or null once it could mislead. @param {string} topic */
   fresh(topic) {
     const latest = this.#latest.get(topic);
-    if (!this.live || !latest || performance.now() - latest.at > FRESH_MS) return null;
-    return this.isRecent(latest.message.time) ? latest.message : null;
+    if (!this.live || !latest) return null;
+    const rarer = Math.max(0, (latest.message.step ?? 1) - 1);
+    if (performance.now() - latest.at > FRESH_MS + 1000 * rarer) return null;
+    return this.isRecent(latest.message.time + rarer) ? latest.message : null;
   }
 
   /** Whether a result is near the newest sample: slow work can arrive steadily, but late.

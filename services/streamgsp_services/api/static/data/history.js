@@ -51,7 +51,7 @@ export class History {
     /** @type {Message[]} */
     const waiting = [];
     this.#waiting = waiting;
-    for (let after = 0, more = true, first = true; more; ) {
+    for (let after = 0, more = true, first = true; more;) {
       const page = await this.#page(after);
       if (this.#waiting !== waiting) return;
       if (!page) continue;

@@ -2,12 +2,14 @@
 
 /** A day at one row a second. Beyond it the oldest go. */
 const MOST_ROWS = 86_400;
-/** A row stands for the second before its time, or back to the last row if that is this near. */
-const JOINED_S = 1.5;
+/** A row stands for the step before its time, or back to the last row within so many steps. */
+const JOINED_STEPS = 1.5;
 
 export class Series {
   length = 0;
   width = 0;
+  /** The seconds between rows. */
+  step = 1;
   times = new Float64Array(1024);
   values = new Float32Array();
 
@@ -31,7 +33,7 @@ export class Series {
   }
 
   get start() {
-    return this.length ? this.times[0] - 1 : NaN;
+    return this.length ? this.times[0] - this.step : NaN;
   }
 
   get end() {
@@ -40,12 +42,12 @@ export class Series {
 
   /** Whether no gap lies before this row. @param {number} row */
   continues(row) {
-    return row > 0 && this.times[row] - this.times[row - 1] <= JOINED_S;
+    return row > 0 && this.times[row] - this.times[row - 1] <= JOINED_STEPS * this.step;
   }
 
   /** When this row's stretch begins. @param {number} row */
   since(row) {
-    return this.continues(row) ? this.times[row - 1] : this.times[row] - 1;
+    return this.continues(row) ? this.times[row - 1] : this.times[row] - this.step;
   }
 
   /** The first row at or after a time. @param {number} time */

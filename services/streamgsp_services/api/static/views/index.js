@@ -6,6 +6,7 @@
 import { anesthesia } from "./anesthesia.js";
 import { eeg } from "./eeg.js";
 import { markers } from "./markers.js";
+import { modules } from "./modules.js";
 import { participant } from "./participant.js";
 import { plain } from "./plain.js";
 import { protocol } from "./protocol.js";
@@ -20,4 +21,4 @@ import { protocol } from "./protocol.js";
  */
 
 /** @type {View[]} */
-export const VIEWS = [anesthesia, protocol, participant, eeg, markers, plain];
+export const VIEWS = [anesthesia, protocol, participant, eeg, modules, markers, plain];

@@ -1,0 +1,1 @@
+"""The five papers' results, as far as public data allow."""

@@ -1,0 +1,1 @@
+"""Trains the classifier. Only `cgcn` needs the extra `train`, and nothing else imports it."""
