@@ -38,7 +38,7 @@ def signed(network: Multilayer):
     """The same objective as one graph with the null term in its weights, which is far quicker."""
     blocks = [layer.toarray() for layer in network.layers()]
     blocks = [a - np.outer(a.sum(0), a.sum(0)) / a.sum() for a in blocks]
-    graph = _graph(sparse.block_diag(blocks) + network.between)
+    graph = _graph(sparse.block_diag(list(map(sparse.coo_array, blocks))) + network.between)
 
     def solve(seed: int) -> np.ndarray:
         found = leidenalg.find_partition(

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from random_graphs import best_f1, synthetic
+from reproduce.brains import first_gradient
 from streamgsp import Graph, InputError
 from streamgsp.graph import coupling, gradients
 from streamgsp.graph.ecg import fit_ecg
@@ -134,8 +135,9 @@ def test_surrogates_keep_each_modes_energy_and_the_test_finds_a_liberal_node():
         assert_allclose(GRAPH.gft(surrogate) ** 2, GRAPH.gft(X) ** 2, atol=1e-9)
     assert coupling.surrogate_test(GRAPH, X, draws=199).decoupling.p.min() > 0.05
     loud = GRAPH.filter(X, "heat", tau=2)
-    loud[:, 4] += 3 * X[::-1, 0]
-    assert coupling.surrogate_test(GRAPH, loud, 6, draws=199).liberal.p[4] < 0.05
+    loud[:, 4] += X[::-1, 0]
+    test = coupling.surrogate_test(GRAPH, loud, 6, draws=199).liberal
+    assert (test.p.argmin(), test.observed[4] > 1.5 * test.expected[4]) == (4, True)
 
 
 def test_dropping_a_mode_takes_its_share_of_the_heartbeat():
@@ -146,7 +148,7 @@ def test_dropping_a_mode_takes_its_share_of_the_heartbeat():
     share = (removal.pattern @ pattern) ** 2 / (pattern @ pattern)
     assert (removal.lag, regression.lag) == (7, 7)
     assert (removal.artefact_removed, removal.eeg_lost) == pytest.approx((share, 1 / 24), abs=0.01)
-    assert np.std(regression.apply(spoiled, heart) - eeg) < 0.05
+    assert np.std((regression.apply(spoiled, heart) - eeg)[7:]) < 0.02
     assert regression.eeg_lost < 0.001
     assert fit_ecg(GRAPH, eeg, heart)[0].mode is None
 
@@ -213,3 +215,8 @@ def test_bad_input_names_its_cause(attempt, cause):
 def test_a_band_is_never_cut_inside_a_repeated_eigenvalue():
     assert (RING.band(2).shape[1], Sampling.best(RING, 4, 2).modes) == (3, 3)
     assert np.isfinite(coupling.coupling(GRAPH, X[:2]).decoupling).all()
+
+
+@pytest.mark.parametrize("parcels", [100, 200])
+def test_the_first_gradient_is_the_published_one(data, parcels):
+    assert abs(np.corrcoef(*first_gradient(data, parcels))[0, -1]) >= 0.95

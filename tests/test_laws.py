@@ -198,7 +198,9 @@ def test_4_a_successor_needs_only_the_memory(run):
 def test_5_an_estimate_never_passes_for_a_measurement(run):
     out, n = run.expected, len(run.stream.sensors)
     shape = (len(run.samples), n, -1)
-    missing = ~np.isfinite(run.samples.reshape(shape)).all(axis=2)
+    missing = ~np.isfinite(run.samples.reshape(len(run.samples), -1)[:, run.stream.columns]).all(
+        axis=2
+    )
     assert (out["status"][missing] != Status.MEASURED).all()
     unavailable = out["status"] == Status.UNAVAILABLE
     assert (np.isnan(out["signal"].reshape(shape)).any(axis=2) == unavailable).all()

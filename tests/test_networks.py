@@ -86,7 +86,7 @@ def test_modularity_is_networkxs_on_one_layer_and_at_least_leidenalgs_on_many():
     groups = [np.flatnonzero(TRUTH[0, 0] == label) for label in range(4)]
     oracle = networkx.community.modularity(networkx.Graph(layer.layers()[0].toarray()), groups)
     assert modularity(layer, TRUTH[0, 0].reshape(layer.shape)) == pytest.approx(oracle)
-    ours = find_modules(NETWORK, runs=1).modularity
+    ours = find_modules(NETWORK).modularity
     for peer in (modules_peer.multiplex, modules_peer.signed):
         assert ours >= modularity(NETWORK, peer(NETWORK)(0)) - 1e-12
 
@@ -189,7 +189,7 @@ def test_the_worms_two_layers_have_modules(data):
         (lambda: connectivity(X, RATE, {"fast": (50, 70)}), "below 64 Hz"),
         (lambda: connectivity(X, RATE, method="wlpi"), "Did you mean 'wpli'"),
         (lambda: Multilayer.of([np.ones((3, 3)), np.zeros((3, 3))]), "no edge|empty"),
-        (lambda: networks.hierarchical_modules(-np.ones((5, 5))), "negative|go down"),
+        (lambda: networks.hierarchical_modules(-np.ones((5, 5))), "Clip the weights"),
     ],
 )
 def test_bad_input_names_its_cause(attempt, cause):

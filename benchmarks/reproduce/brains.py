@@ -8,24 +8,25 @@ from streamgsp import Graph
 from streamgsp.graph import coupling, gradients
 
 
-def first_gradient(data, parcels):
+def first_gradient(data, parcels, keep=0.2):
     """Ours, and the published one averaged by parcel."""
     folder = data / "graphs/brainspace"
     matrix = np.loadtxt(folder / f"schaefer_{parcels}_mean_connectivity_matrix.csv", delimiter=",")
     published = np.loadtxt(folder / "conte69_32k_fc_gradient0.csv")
     parcel = np.loadtxt(folder / f"schaefer_{parcels}_conte69.csv")
     theirs = [np.nanmean(published[parcel == k + 1]) for k in range(parcels)]
-    return gradients.diffusion_map(gradients.affinity(matrix)).maps[:, 0], theirs
+    return gradients.diffusion_map(gradients.affinity(matrix, keep)).maps.T, theirs
 
 
 def gradient(data, figure):
     """BrainSpace's first gradient"""
     for ax, parcels in zip(figure.subplots(1, 2), (100, 200), strict=True):
-        ours, theirs = first_gradient(data, parcels)
+        (ours, *_), theirs = first_gradient(data, parcels)
         r = np.corrcoef(ours, theirs)[0, 1]
         ax.plot(theirs, np.sign(r) * ours, ".")
         ax.set(title=f"{parcels} parcels", xlabel="Published", ylabel="Diffusion map")
-        yield f"{parcels} parcels: |r| = {abs(r):.3f}"
+        tenth = np.abs(np.corrcoef(*first_gradient(data, parcels, 0.1))[-1, :2]).round(3)
+        yield f"{parcels} parcels: |r| = {abs(r):.3f}; from a tenth of each row, the first two {tenth}"
 
 
 def decoupling(data, figure):

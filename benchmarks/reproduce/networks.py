@@ -15,13 +15,13 @@ from tables import table
 
 def volume_conduction(method):
     """Of two independent sources mixed without lag, and of one source seen 25 ms apart."""
-    a, b, noise = np.random.default_rng(0).normal(size=(3, 120 * 200))
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 600 * 200))
     pairs = np.c_[a + 0.6 * b, b + 0.6 * a], np.c_[a, np.roll(a, 5) + 0.5 * noise]
     return [networks.connectivity(x, 200, {"alpha": (8, 13)}, method)[0, 0, 1] for x in pairs]
 
 
 def mixing(*_):
-    """Volume conduction"""
+    """Volume conduction, in ten minutes of signal"""
     rows = [[method, *(f"{v:.2f}" for v in volume_conduction(method))] for method in METHODS]
     yield table(["Method", "Mixed without lag", "Lagged"], rows)
 

@@ -21,10 +21,11 @@ class Gradients(NamedTuple):
     eigenvalues: Floats
 
 
-def affinity(connectivity: ArrayLike, keep: float = 0.1) -> Floats:
+def affinity(connectivity: ArrayLike, keep: float = 0.2) -> Floats:
     """How alike the nodes' connections are, from the strongest share `keep` of each row.
 
-    The default suits a hundred nodes or more. Negative and asymmetric entries are welcome.
+    With BrainSpace's tenth, the first two gradients of its own matrices change places. Negative
+    and asymmetric entries are welcome.
     """
     profiles = square(connectivity)
     if not np.isfinite(profiles).all():

@@ -82,4 +82,4 @@ def network_input(matrix: Floats, mean: Floats, spread: float) -> tuple[Floats, 
     sizes = np.where(identity, np.inf, np.abs(partial_correlation(matrix)))
     edges = identity.copy()
     np.put_along_axis(edges, np.argsort(-sizes, stable=True)[:, :NEIGHBOURS], True, axis=1)
-    return np.where(identity, 0, (matrix - mean) / spread), edges | edges.T
+    return np.where(identity, 0, matrix / spread), edges | edges.T

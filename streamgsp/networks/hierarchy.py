@@ -6,20 +6,18 @@ The source is an abstract without formulas, so this is a reconstruction. See doc
 from typing import Any
 
 import numpy as np
-from scipy.cluster.hierarchy import cophenet, cut_tree, linkage
-from scipy.spatial.distance import pdist
+from scipy.cluster.hierarchy import cut_tree, linkage
 
 from streamgsp.arrays import Floats, Integers
 from streamgsp.errors import InputError
 from streamgsp.networks.leiden import numbered
 from streamgsp.networks.multilayer import edges_of
 
-DECAYS = (0.5, 0.7, 0.9)
+DECAYS = (0.7, 0.8, 0.9)
 MOST_LEVELS = 5
-STABLE = 0.4
-"""A level lasts at least this share as long as the most lasting one."""
-APART = 1.3
-"""Levels differ by at least this factor in their number of modules."""
+WEAKEST = 0.2
+STABLE = 1.25
+"""A level lasts while the cost of joining grows by this factor. Random graphs reach 1.16."""
 
 
 def diffusion(weights: Any, decay: float = 0.7) -> Floats:
@@ -42,21 +40,38 @@ def diffusion(weights: Any, decay: float = 0.7) -> Floats:
 def hierarchical_modules(graph: Any) -> list[Integers]:
     """The labels at each stable level, coarse to fine, of a `Graph` or of directed weights.
 
-    Nodes are alike if walks from them end alike. Each decay gives a tree of groupings. Ties are
-    the share of heights at which two nodes are grouped, and weak ties are removed in turn. A level
-    is stable if it outlasts a wide range of ties. Fewer than four nodes have no level.
+    Nodes are alike if walks from them end alike, at several decays, along the arcs and against
+    them. Ward's method joins them into a tree, of which the cuts that last longest are levels. A
+    graph without structure has none.
     """
-    walks = [diffusion(graph, decay) for decay in DECAYS]
-    if (n := len(walks[0])) < 4:
+    weights = edges_of(getattr(graph, "weights", graph), "The graph")
+    ways = [weights, weights.T] if (weights != weights.T).nnz else [weights]
+    walks = [np.mean([diffusion(way, decay) for way in ways], axis=0) for decay in DECAYS]
+    effects = np.hstack([walk / np.linalg.norm(walk, axis=1, keepdims=True) for walk in walks])
+    if (n := len(effects)) < 4:
         return []
-    trees = (linkage(pdist(walk, "cosine").clip(0), "average") for walk in walks)
-    apart = np.mean([cophenet(tree) / (tree[-1, 2] or 1) for tree in trees], axis=0)
-    consensus = linkage(apart, "average")
-    lasting = -np.diff(consensus[::-1, 2])[: n // 2 - 1]  # of 2, 3, … modules
-    counts: list[int] = []
-    for count in np.argsort(-lasting, stable=True) + 2:
-        is_stable = lasting[count - 2] > max(STABLE * lasting.max(), 1e-9)
-        if is_stable and all(max(count, other) >= APART * min(count, other) for other in counts):
-            counts.append(count)
-    chosen = sorted(counts[:MOST_LEVELS])
-    return [numbered(cut_tree(consensus, count)[:, 0]) for count in chosen]
+    tree = linkage(effects, "ward")
+    costs = tree[::-1, 2][: n // 2] + 1e-9
+    lasting = costs[:-1] / costs[1:]  # of 2, 3, … modules
+    longest = np.argsort(-lasting, stable=True)[:MOST_LEVELS]
+    levels, parents = [], np.zeros(n, np.int64)
+    for count in np.sort(longest[lasting[longest] > STABLE]) + 2:
+        levels.append(
+            parents := _settled(cut_tree(tree, count)[:, 0], parents, weights + weights.T)
+        )
+    return levels
+
+
+def _settled(labels: Integers, parents: Integers, weights: Any) -> Integers:
+    """A tree never revisits a join, so a node may yet move to where most of its edges go.
+
+    It stays within its parent, which keeps the levels nested. The weakest nodes do not move: their
+    few edges say less than their walks.
+    """
+    members = np.eye(labels.max() + 1)[labels]
+    homes = np.argmax(members.T @ np.eye(parents.max() + 1)[parents], axis=1)
+    ties = np.where(homes == parents[:, None], weights @ members, -1)
+    strengths = weights.sum(axis=1)
+    moves = ties.max(axis=1) > ties[np.arange(len(ties)), labels]
+    moves &= strengths > np.quantile(strengths, WEAKEST)
+    return numbered(np.where(moves, ties.argmax(axis=1), labels))

@@ -48,7 +48,8 @@ class CouplingConfig(WithFile):
 
 
 class EcgConfig(Section):
-    channel: str = "ECG"
+    channel: str | None = None
+    """By default the first with ECG or EKG in its label."""
     method: Literal["regression", "mode"] = "regression"
     lag: Annotated[float, Field(ge=0, le=0.5)] = 0.0
     """The longest delay after the beat that is searched, in seconds."""

@@ -1,23 +1,26 @@
 """The connectivity-based graph convolutional network, on PyTorch Geometric."""
 
+import warnings
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
-from torch_geometric.data import Data
-from torch_geometric.loader import DataLoader
-from torch_geometric.nn import EdgeConv, global_mean_pool
 
 from streamgsp.networks.classifier import Classifier, Layer, network_input
 from streamgsp.training.examples import Examples
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # of its use of torch.jit
+    from torch_geometric.data import Data
+    from torch_geometric.loader import DataLoader
+    from torch_geometric.nn import EdgeConv, global_mean_pool
 
 WIDTH = 32
 DEPTH = 3
 BATCH = 32
 LEARNING_RATE = 0.01
-EPOCHS = 30
+EPOCHS = 20
 
 
 class Network(nn.Module):  # type: ignore[misc]

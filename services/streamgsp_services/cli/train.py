@@ -27,7 +27,7 @@ def train(
     config: Settings = None,
     folds: Annotated[int, Option(min=2)] = 5,
     repeats: Annotated[int, Option(min=1, help="Of the validation.")] = 3,
-    epochs: Annotated[int, Option(min=1)] = 30,
+    epochs: Annotated[int, Option(min=1)] = 20,
     seed: Annotated[int, Option(min=0, max=2**31)] = 0,
 ) -> None:
     """Train a classifier on connectivity, and validate it on other people."""

@@ -1,5 +1,6 @@
 """The topics `without_ecg` and `ecg`."""
 
+import re
 from typing import ClassVar
 
 import numpy as np
@@ -39,10 +40,11 @@ class EcgRemoval(Analysis):
         stream, config = context.stream, context.config.ecg
         assert config
         super().__init__(context, config.window, config.step, len(stream.sensors))
-        column = sensor_index(config.channel, stream.channels, "ecg.channel")
+        named = (name for name in stream.channels if re.search("E[CK]G", name.upper()))
+        column = sensor_index(config.channel or next(named, "ECG"), stream.channels, "ecg.channel")
         if column in stream.columns:
             raise InputError(
-                f"ecg.channel: {config.channel} is taken for an electrode on the head. "
+                f"ecg.channel: {stream.channels[column]} is taken for an electrode on the head. "
                 "Leave it out of the stream's `channels`."
             )
         filters = sections(context.config.eeg, stream)
