@@ -6,6 +6,7 @@ from blas import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 
+import sys
 from time import perf_counter
 
 import numpy as np
@@ -15,7 +16,7 @@ from planted import changing
 from streamgsp.networks import find_modules, modularity
 from tables import table
 
-SIZES = ((32, 5, 60), (32, 5, 600), (320, 5, 60))
+SIZES = ((32, 5, 6), (32, 5, 60), (32, 5, 600), (320, 5, 60))
 SEEDS = 3
 
 
@@ -38,10 +39,12 @@ def main() -> None:
         def ours(seed: int, network=network) -> np.ndarray:
             return find_modules(network, runs=1, seed=seed).labels
 
+        seeds = SEEDS if size in SIZES[:2] else 1
         # A partition for each layer makes time and memory grow with the square of the layers.
         by_manual = scored(network, multiplex(network), 1) if size == SIZES[0] else "not run"
-        figures = scored(network, ours, SEEDS), scored(network, signed(network), SEEDS), by_manual
+        figures = scored(network, ours, seeds), scored(network, signed(network), seeds), by_manual
         rows.append([" × ".join(map(str, size)), *figures])
+        print(*rows[-1], sep="; ", file=sys.stderr)
     header = [
         "Nodes × bands × windows",
         "streamgsp",

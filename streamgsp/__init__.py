@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from streamgsp.pipeline import Pipeline
     from streamgsp.status import Status
     from streamgsp.stream import Stream
+    from streamgsp.with_mne import repair_raw
 
-__all__ = ["Config", "Graph", "InputError", "Pipeline", "Status", "Stream"]
+__all__ = ["Config", "Graph", "InputError", "Pipeline", "Status", "Stream", "repair_raw"]
 
 # Loaded on first use, so that a process which only moves bytes never imports numba.
 _HOMES = {
@@ -21,6 +22,7 @@ _HOMES = {
     "Pipeline": "pipeline",
     "Status": "status",
     "Stream": "stream",
+    "repair_raw": "with_mne",
 }
 
 

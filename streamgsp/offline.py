@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamgsp.arrays import Floats
-from streamgsp.config import Config
+from streamgsp.config import Config, StreamConfig
 from streamgsp.description import Description
 from streamgsp.errors import InputError
 from streamgsp.io.files import Hints, Recording, has_sensors, open_recording, open_recordings
@@ -32,6 +32,22 @@ class Source:
     stream: Stream
     config: Config
 
+    @classmethod
+    def of(
+        cls, path: Path, recording: Recording, config: Config, entry: StreamConfig | None
+    ) -> Self:
+        """The electrodes that MNE lists as bad are marked so."""
+        stream, config = (
+            Stream.from_description(recording.description, entry),
+            config.narrowed(entry),
+        )
+        listed = getattr(recording.origin, "info", {}).get("bads", ())
+        labels = [recording.description.channels[column].label for column in stream.columns[:, 0]]
+        bad = [s for s, label in zip(stream.sensors, labels, strict=True) if label in listed]
+        return cls(
+            path, recording, stream, config.updated(repair={"bad": [*config.repair.bad, *bad]})
+        )
+
     @property
     def notes(self) -> tuple[str, ...]:
         return *self.recording.notes, *self.stream.notes
@@ -46,9 +62,12 @@ class Source:
             span = np.arange(done, done := done + len(chunk))
             yield chunk, span / self.stream.rate if stamps is None else stamps[span]
 
-    def pieces(self, pipeline: Pipeline) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[Piece]:
+        pipeline = Pipeline(self.stream, self.config)
         for samples, times in self.chunks():
             index, output = pipeline.index, pipeline.process(samples, times)
+            if pipeline.index == self.recording.length:
+                output.messages.extend(pipeline.finish())
             yield Piece(self.stream, self.config, index, samples, times, output)
 
     def learned(self, samples: float = np.inf) -> Pipeline:
@@ -85,6 +104,5 @@ def open_sources(
     sources: list[Source] = []
     for recording in filter(has_sensors, recordings):
         own = config.entry_for(recording.description) or (None if sources else entry)
-        stream = Stream.from_description(recording.description, own)
-        sources.append(Source(path, recording, stream, config.narrowed(own)))
+        sources.append(Source.of(path, recording, config, own))
     return sources, [recording for recording in recordings if not has_sensors(recording)]

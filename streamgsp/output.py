@@ -30,6 +30,8 @@ class Output:
     filtered: Floats
     coverage: Floats
     """(n,) the share of sensors that were measured."""
+    velocity: Floats | None
+    """For markers, (n, sensors, 3) in mm/s."""
     model: Integers
     """(n,) the number of the `graph` message that each row was computed on."""
     messages: list[Message]
@@ -57,6 +59,7 @@ def gather(
         smoothness=np.empty(n),
         filtered=np.empty((n, sensors, *axes)),
         coverage=np.empty(n),
+        velocity=np.empty((n, sensors, 3)) if axes else None,
         model=np.empty(n, np.int64),
         messages=[],
         topics={topic: {} for topic in topics if topic not in Output.__annotations__},
@@ -90,6 +93,7 @@ def _unknown(n: int, like: Any) -> NDArray[Any]:
 def _blank(out: Output, start: int, stop: int) -> None:
     """Mark the rows that a journalled run lost."""
     if rows := range(start, stop):
-        for array in (out.signal, out.error_bound, out.gft, out.smoothness, out.filtered):
-            array[rows] = np.nan
+        for array in vars(out).values():
+            if isinstance(array, np.ndarray) and array.dtype.kind == "f":
+                array[rows] = np.nan
         out.status[rows], out.coverage[rows], out.model[rows] = Status.UNAVAILABLE, 0, -1

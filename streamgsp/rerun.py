@@ -16,6 +16,7 @@ from streamgsp.io.xdf.recorded import RecordedFile, Track
 from streamgsp.journal import Entry
 from streamgsp.output import Output
 from streamgsp.pipeline import Pipeline
+from streamgsp.stages.context import Message
 from streamgsp.stream import Stream
 
 
@@ -30,6 +31,13 @@ class Piece:
     times: Floats
     """On the clock that the file's streams share."""
     output: Output
+    clock_offset: float = 0.0
+    """What moves the stamps of the output's messages onto that clock."""
+
+    @property
+    def messages(self) -> list[Message]:
+        """The output's, on the clock of `times`."""
+        return [m | {"time": m["time"] + self.clock_offset} for m in self.output.messages]
 
 
 def rerun(path: str | Path, *, trust: bool = False, unblind: bool = False) -> Iterator[Piece]:
@@ -76,4 +84,5 @@ def _rerun_track(
         if early < len(stamps):
             first, samples, stamps = pipeline.index, samples[early:], stamps[early:]
             output = pipeline.process(samples, stamps)
-            yield Piece(stream, config, first, samples, track.corrected(stamps), output)
+            times = track.corrected(stamps)
+            yield Piece(stream, config, first, samples, times, output, times[0] - stamps[0])

@@ -26,7 +26,7 @@ def gradient(data, figure):
         ax.plot(theirs, np.sign(r) * ours, ".")
         ax.set(title=f"{parcels} parcels", xlabel="Published", ylabel="Diffusion map")
         tenth = np.abs(np.corrcoef(*first_gradient(data, parcels, 0.1))[-1, :2]).round(3)
-        yield f"{parcels} parcels: |r| = {abs(r):.3f}; from a tenth of each row, the first two {tenth}"
+        yield f"{parcels} parcels: |r| = {abs(r):.3f}; the first two, from a tenth: {tenth}"
 
 
 def decoupling(data, figure):

@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from reproduce.sensors import whole
 from streamgsp import Pipeline
 from streamgsp.graph.transformers import EdgeWeights, GraphSpectrum
-from streamgsp.training.examples import Examples, read_columns, read_matrices
+from streamgsp.io.files.text.columns import read_columns
+from streamgsp.training.examples import Examples, read_matrices
 from streamgsp.training.validation import MODELS, predictions, validate
 from tables import table
 

@@ -7,9 +7,9 @@ from sklearn.metrics import adjusted_rand_score
 import planted
 from reproduce.sensors import whole
 from streamgsp import networks
+from streamgsp.io.files.text.columns import read_columns
 from streamgsp.networks import Multilayer
 from streamgsp.networks.connectivity import METHODS
-from streamgsp.training.examples import read_columns
 from tables import table
 
 

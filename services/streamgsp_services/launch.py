@@ -13,12 +13,19 @@ import msgspec
 from streamgsp_services.logs import start_logging
 
 WINDOWS_IDLE_PRIORITY = 0x40
+CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # glibc then reuses the memory of large messages, where it would fault it in anew.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
 
 
 def run_child(role: str, orders: Connection, background: bool) -> None:
     """Import the role's module, wait for its job, and run its `main`."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the supervisor decides who stops, and when
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    follow_parent()
     if background:
         _lower_priority()
     start_logging()
@@ -29,6 +36,11 @@ def run_child(role: str, orders: Connection, background: bool) -> None:
         return
     main(job)
     os._exit(0)  # liblsl's and libzmq's threads can hold up a tidy exit
+
+
+def follow_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides who stops, and when
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def _exit_with_parent() -> None:

@@ -15,7 +15,8 @@ from streamgsp.networks.multilayer import edges_of
 
 DECAYS = (0.7, 0.8, 0.9)
 MOST_LEVELS = 5
-WEAKEST = 0.2
+WEAK = 0.6
+"""A share of the median strength."""
 STABLE = 1.25
 """A level lasts while the cost of joining grows by this factor. Random graphs reach 1.16."""
 
@@ -65,7 +66,7 @@ def hierarchical_modules(graph: Any) -> list[Integers]:
 def _settled(labels: Integers, parents: Integers, weights: Any) -> Integers:
     """A tree never revisits a join, so a node may yet move to where most of its edges go.
 
-    It stays within its parent, which keeps the levels nested. The weakest nodes do not move: their
+    It stays within its parent, which keeps the levels nested. Weak nodes do not move: their
     few edges say less than their walks.
     """
     members = np.eye(labels.max() + 1)[labels]
@@ -73,5 +74,5 @@ def _settled(labels: Integers, parents: Integers, weights: Any) -> Integers:
     ties = np.where(homes == parents[:, None], weights @ members, -1)
     strengths = weights.sum(axis=1)
     moves = ties.max(axis=1) > ties[np.arange(len(ties)), labels]
-    moves &= strengths > np.quantile(strengths, WEAKEST)
+    moves &= strengths > WEAK * np.median(strengths)
     return numbered(np.where(moves, ties.argmax(axis=1), labels))

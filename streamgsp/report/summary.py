@@ -1,7 +1,6 @@
 """What a report needs of a stream's results: totals, and one row for each second."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 from scipy.fft import rfft
@@ -46,7 +45,6 @@ class Summary:
         self._left = np.empty((0, len(stream.sensors)))
         self._power = np.zeros((SEGMENT_S * self._second // 2 + 1, len(stream.sensors)))
         self._segments = np.zeros(len(stream.sensors))
-        self._stamp_shift = 0.0
 
     @property
     def samples(self) -> int:
@@ -62,14 +60,8 @@ class Summary:
             self._add_spectra(np.where(out.status, np.nan, out.signal))
         elif (seen := np.sum(out.status == Status.MEASURED, axis=1)).max() > self._most_seen:
             self._most_seen, self.places = seen.max(), out.signal[seen.argmax()].copy()
-        for message in out.messages:
-            if message["index"] >= piece.index:
-                self._stamp_shift = piece.times[message["index"] - piece.index] - message["time"]
-        self.hear(out.messages)
-
-    def hear(self, messages: Iterable[Message]) -> None:
-        for message in messages:
-            message = message | {"time": message["time"] + self._stamp_shift - self.start}
+        for message in piece.messages:
+            message = message | {"time": message["time"] - self.start}
             match message["topic"]:
                 case "graph":
                     parts = (message[key] for key in ("weights", "eigenvalues", "basis", "sensors"))

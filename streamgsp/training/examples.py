@@ -12,11 +12,9 @@ from msgspec import structs
 
 from streamgsp.arrays import Floats, Integers
 from streamgsp.config import Config
-from streamgsp.errors import InputError, suggest
-from streamgsp.io.files.text.sheet import Sheet
+from streamgsp.errors import InputError
 from streamgsp.networks.classifier import Recipe
 from streamgsp.offline import Source, open_sources
-from streamgsp.pipeline import Pipeline
 from streamgsp.stages.first_graph import sensor_index
 from streamgsp.stages.networks.classifier import LEAST_COVERAGE
 
@@ -68,28 +66,6 @@ class Examples:
         return float(np.nanstd(self.matrices - self.mean)) or 1.0
 
 
-def read_columns(table: Path, *names: str) -> list[list[str]]:
-    """Columns by their headings, in any letter case. A title may stand above these."""
-    try:
-        rows = list(Sheet(table).rows())
-    except (OSError, InputError) as error:
-        raise InputError(f"Cannot read {table}: {getattr(error, 'strerror', error)}") from None
-    keys = [[cell.casefold() for cell in row.cells] for row in rows]
-    wanted = [name.casefold() for name in names]
-    top = max(range(len(rows)), key=lambda i: len({*wanted} & {*keys[i]}), default=None)
-    for name, key in zip(names, wanted, strict=True):
-        if top is None or key not in keys[top]:
-            known = [] if top is None else rows[top].cells
-            raise InputError(f"{table} has no column {name!r}. {suggest(name, known)}")
-    assert top is not None
-    columns, body = [keys[top].index(key) for key in wanted], rows[top + 1 :]
-    for row in body:
-        for name, column in zip(names, columns, strict=True):
-            if not row.key(column):
-                raise InputError(f"Line {row.line} of {table} has no {name}. Fill it in.")
-    return [[row.cells[column] for row in body] for column in columns]
-
-
 def read_matrices(path: Path, count: int) -> Floats:
     """(count, nodes, nodes), also from rows that fill `np.tril_indices(nodes, -1)`."""
     try:
@@ -136,9 +112,8 @@ def _windows(source: Source, recipe: Recipe, channels: Sequence[str]) -> Floats:
     nodes = [sensor_index(name, source.stream.sensors, key) for name in channels]
     spans = {"window": recipe.window, "step": recipe.window}
     section = {"method": recipe.method, "bands": {"of the model": recipe.band}} | spans
-    pipeline = Pipeline(source.stream, source.with_sections(connectivity=section).config)
-    messages = [m for piece in source.pieces(pipeline) for m in piece.output.messages]
-    found = (m for m in messages + pipeline.finish() if m["topic"] == "connectivity")
+    pieces = source.with_sections(connectivity=section).pieces()
+    found = (m for piece in pieces for m in piece.output.messages if m["topic"] == "connectivity")
     matrices = (message["connectivity"][0][np.ix_(nodes, nodes)] for message in found)
     if not (usable := [m for m in matrices if np.isfinite(m).mean() >= LEAST_COVERAGE]):
         raise InputError(f"{source.path} holds no {recipe.window:g} s of measured EEG.")

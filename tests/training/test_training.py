@@ -46,7 +46,8 @@ def test_no_person_is_on_both_sides_of_a_fold(examples):
 
 
 def test_children_are_told_from_adults(data):
-    majority, _, network = validate(cgcn.train, children_and_adults(data), 5, 0)[:, 0]
+    repeats = [validate(cgcn.train, children_and_adults(data), 5, seed) for seed in range(3)]
+    majority, _, network = np.mean(repeats, axis=0)[:, 0]
     assert (majority, network >= 0.9) == (0.5, True)
 
 
@@ -60,9 +61,11 @@ def test_a_table_of_recordings_gives_a_model_that_runs_live(tmp_path):
             rows.append(f"P{person};{name};{label};")
     table = tmp_path / "people.csv"
     table.write_text("\r\n".join(["Study 1;;;", "", "Person;FILE;Label;", *rows]), "utf-8-sig")
-    done = streamgsp("train", table, "--out", tmp_path / "model.json", "--window=5", "--repeats=1")
-    assert "Examples of 3 people: 12 alpha, 12 plain" in done.stdout, done.stderr
-    scores = {line[:21].strip(): line[21:26] for line in done.stdout.splitlines()[2:5]}
+    status, said = streamgsp(
+        "train", table, "--out", tmp_path / "model.json", "--window=5", "--repeats=1"
+    )
+    assert (status, "Examples of 3 people: 12 alpha, 12 plain" in said) == (0, True), said
+    scores = {line[:21].strip(): line[21:26] for line in said.splitlines()[2:5]}
     assert scores == {"Majority class": "0.500", "Logistic regression": "1.000", "cGCN": "1.000"}
     live = Pipeline(STREAM, {"classifier": {"file": str(tmp_path / "model.json")}})
     messages = live.process((SAMPLES + ALPHA)[60 * 256 :]).messages
@@ -81,5 +84,7 @@ def test_a_table_of_recordings_gives_a_model_that_runs_live(tmp_path):
 def test_a_wrong_table_names_its_cause(tmp_path, rows, cause):
     (table := tmp_path / "table.csv").write_text(rows)
     np.save(matrices := tmp_path / "matrices.npy", np.ones((4, 3, 3)))
-    done = streamgsp("train", table, "--matrices", matrices, "--out", tmp_path / "model.json")
-    assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
+    status, said = streamgsp(
+        "train", table, "--matrices", matrices, "--out", tmp_path / "model.json"
+    )
+    assert (status, cause in said) == (1, True), said

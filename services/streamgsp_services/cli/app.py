@@ -13,6 +13,7 @@ from streamgsp_services.cli.case import Load, Visit, case
 from streamgsp_services.cli.keys import keys
 from streamgsp_services.cli.learn import learn
 from streamgsp_services.cli.options import load_config
+from streamgsp_services.cli.process import process
 from streamgsp_services.cli.report import report
 from streamgsp_services.cli.sources import Kind, replay, simulate
 from streamgsp_services.cli.spare import spare
@@ -99,6 +100,7 @@ app.command()(keys)
 app.command()(simulate)
 app.command()(replay)
 app.command()(learn)
+app.command()(process)
 app.command()(report)
 app.command()(spare)
 app.command()(train)

@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from streamgsp.config import Case, Config
 from streamgsp.errors import InputError
 from streamgsp_services.jobs import ApiJob, SimulatorJob, SlowLaneJob
+from streamgsp_services.launch import CHILD_ENVIRONMENT
 from streamgsp_services.link import API, RECORDER, SLOW_LANE, Note
 from streamgsp_services.supervisor.child import Child, stop
 from streamgsp_services.supervisor.feed import HUNG_S, Feed
@@ -27,14 +28,6 @@ PATIENCE_S = 5.0
 SLOW_LANE_HUNG_S = 120.0
 FINISH_S = 5.0
 """How long a stop waits for the recorder, which may be restarting. It needs milliseconds."""
-CHILD_ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    # glibc then reuses the memory of large messages, where it would fault it in anew.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**26),
-}
 
 
 def _stop_signals() -> list[signal.Signals]:

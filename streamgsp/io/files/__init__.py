@@ -10,7 +10,14 @@ from streamgsp.io.files.recording import Recording
 from streamgsp.layout import kind_of
 from streamgsp.layout.labels import listed
 
-__all__ = ["Hints", "Recording", "has_sensors", "open_recording", "open_recordings"]
+__all__ = [
+    "Hints",
+    "Recording",
+    "has_sensors",
+    "looks_like_recording",
+    "open_recording",
+    "open_recordings",
+]
 
 _READERS = {
     **dict.fromkeys(eeg.SUFFIXES, eeg.read),
@@ -42,7 +49,7 @@ def has_sensors(recording: Recording) -> bool:
 def open_recordings(path: str | os.PathLike[str], hints: Hints | None = None) -> list[Recording]:
     """Every stream of a file, with EEG and motion first and text last. `hints` are the first's."""
     path, hints = Path(path), hints or Hints()
-    suffix = ".fif.gz" if path.name.lower().endswith(".fif.gz") else path.suffix.lower()
+    suffix = _suffix(path)
     try:
         _check(path, suffix)
         if suffix == ".xdf":
@@ -59,6 +66,23 @@ def open_recordings(path: str | os.PathLike[str], hints: Hints | None = None) ->
         ) from None
 
 
+def looks_like_recording(path: Path) -> bool:
+    """By its name alone."""
+    if path.is_dir():
+        return _suffix(path) in _FOLDER_FORMATS
+    return _suffix(path) in (".xdf", *_READERS) and not _header_of(path)
+
+
+def _suffix(path: Path) -> str:
+    return ".fif.gz" if path.name.lower().endswith(".fif.gz") else path.suffix.lower()
+
+
+def _header_of(part: Path) -> Path | None:
+    header = _HEADERS.get(_suffix(part))
+    siblings = map(part.with_suffix, (header, header.upper()) if header else ())
+    return next((sibling for sibling in siblings if sibling.exists()), None)
+
+
 def _check(path: Path, suffix: str) -> None:
     size = path.stat().st_size
     if path.is_dir():
@@ -67,10 +91,8 @@ def _check(path: Path, suffix: str) -> None:
         raise InputError("It is a folder. Name one recording inside it.")
     if not path.is_file():
         raise InputError("It is a pipe or a device. Save the recording as a file first.")
-    if header := _HEADERS.get(suffix):
-        for sibling in map(path.with_suffix, (header, header.upper())):
-            if sibling.exists():
-                raise InputError(f"It is only one part of a recording. Open {sibling.name}.")
+    if header := _header_of(path):
+        raise InputError(f"It is only one part of a recording. Open {header.name}.")
     if suffix not in (known := (".xdf", *_READERS)):
         cause = f"The suffix {suffix} names no supported format" if suffix else "It has no suffix"
         raise InputError(f"{cause}. Use a file that ends in one of {', '.join(known)}.")

@@ -28,7 +28,7 @@ def read(path: Path, name: str, _: Hints) -> Recording:
         raise cut_short(f"it holds {len(points)} of the {announced} frames that it announces")
     rate = float(c3d["header"]["points"]["frame_rate"])
     group = c3d["parameters"]["POINT"]
-    markers = _markers(group, points.shape[1])
+    markers = marker_points(group, points.shape[1])
     if not markers or not len(points):
         raise InputError("It holds no marker positions. Export it again with its trajectories.")
     if not 0 < rate < np.inf:
@@ -47,7 +47,7 @@ def read(path: Path, name: str, _: Hints) -> Recording:
         if np.isfinite(seconds) and 0 <= (index := round(seconds * rate) - first) < len(samples)
     ]
     description = Description(name, "MoCap", rate, marker_channels(markers, unit))
-    return Recording(description, lambda: [samples], len(samples), events)
+    return Recording(description, lambda: [samples], len(samples), events, origin=c3d)
 
 
 def _load(path: Path) -> Any:
@@ -68,7 +68,7 @@ def _load(path: Path) -> Any:
         raise malformed(".c3d", error) from None
 
 
-def _markers(group: Any, points: int) -> dict[str, int]:
+def marker_points(group: Any, points: int) -> dict[str, int]:
     """The point that each marker is, under a name that no other has."""
     labels = _texts(group, "LABELS")[:points]
     labels += [""] * (points - len(labels))

@@ -33,7 +33,11 @@ _MATLAB_HDF5 = b"MATLAB 7.3"
 
 
 def read(path: Path, name: str, hints: Hints) -> Recording:
-    raw = _open(path, hints)
+    return from_raw(_open(path, hints), name, path)
+
+
+def from_raw(raw: Any, name: str, path: Path) -> Recording:
+    """`path` names it in messages."""
     channels = tuple(_channel(raw, index) for index in range(len(raw.ch_names)))
     scales = np.array([1e6 if channel.unit else 1.0 for channel in channels])
     rate, length = float(raw.info["sfreq"]), int(raw.n_times)
@@ -59,7 +63,8 @@ def read(path: Path, name: str, hints: Hints) -> Recording:
         )
     ]
     # float32 would round triggers above 2**24, and signals that ride on large offsets.
-    return Recording(Description(name, "EEG", rate, channels, "float64"), blocks, length, events)
+    description = Description(name, "EEG", rate, channels, "float64")
+    return Recording(description, blocks, length, events, origin=raw)
 
 
 def _open(path: Path, hints: Hints) -> Any:

@@ -24,6 +24,8 @@ class Recording:
     """Each sample's time in seconds, on one clock for the whole file. None if they are even."""
     notes: tuple[str, ...] = ()
     """What was assumed or left out, in sentences for the user."""
+    origin: Any = None
+    """What MNE or ezc3d read, with all that is not interpreted here."""
 
     def chunks(self, size: int = 1024, first: int = 0) -> Iterator[NDArray[Any]]:
         """The samples from `first` on as (size, channels) arrays. The last may be shorter."""

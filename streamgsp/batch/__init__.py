@@ -1,0 +1,1 @@
+"""The pipeline over files: one, or a cohort."""
