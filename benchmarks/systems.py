@@ -66,10 +66,13 @@ class Streamgsp:
     key: str
     title: str
     learns: bool
+    analyses: tuple[str, ...] = ()
     fields = Results._fields
 
     def launch(self, stream: str, workload: Workload, folder: Path) -> Launch:
-        sections = {} if self.learns else workload.fixed_config(folder)
+        sections = (
+            {name: {} for name in self.analyses} if self.learns else workload.fixed_config(folder)
+        )
         config = folder / "config.yaml"
         config.write_text(yaml.safe_dump({"streams": [{"name": stream}]} | sections))
         port, zmq_port = map(str, free_ports(2))
@@ -103,4 +106,10 @@ MNE_LSL = Peer("mne-lsl", "MNE-LSL + PyGSP")
 EZMSG = Peer("ezmsg", "ezmsg", python=os.environ.get("EZMSG_PYTHON"))
 DEFAULTS = Streamgsp("streamgsp", "streamgsp, default settings", learns=True)
 FIXED = Streamgsp("streamgsp-fixed", "streamgsp, the peers' job", learns=False)
-SYSTEMS = {system.key: system for system in (RELAY, MNE_LSL, EZMSG, DEFAULTS, FIXED)}
+ANALYSING = Streamgsp(
+    "streamgsp-analyses",
+    "streamgsp, with the analyses of windows",
+    learns=True,
+    analyses=("connectivity", "modules", "hierarchy", "gradients", "coupling"),
+)
+SYSTEMS = {system.key: system for system in (RELAY, MNE_LSL, EZMSG, DEFAULTS, FIXED, ANALYSING)}

@@ -22,6 +22,9 @@ WINDOW_VALUES = 2**19
 MARGIN_S = 8
 LEVEL_S = 0.25
 """An electrode's level is taken over this long, on each side of a repair."""
+SOLVERS_SHARE = {"eeg": 0.5, "markers": 0.0}
+"""Where there is a live estimate too. For markers that is far better, since it turns with the body."""
+HALF_A_STEP = np.array([15, -10, 3]) / 8
 
 
 class Stretch(NamedTuple):
@@ -76,14 +79,21 @@ class Mender:
             self.status.append(status[own])
 
     def _fill_from_both_sides(self, signal: Floats, status: NDArray[Any]) -> None:
-        """Of a sensor that is hardly seen here, the live model knows more than the solver."""
+        """Of a sensor that is hardly seen here, the solver knows nothing."""
         holes = (status != Status.MEASURED) & (np.mean(status == Status.MEASURED, axis=0) > 0.25)
         holed = signal.copy()
         holed[holes] = np.nan
         filled = interpolate(holed, self._weights)
         holes &= np.isfinite(np.atleast_3d(filled)).all(axis=2)
         holes &= np.sum(status == Status.MEASURED, axis=1, keepdims=True) >= status.shape[1] / 3
-        signal[holes], status[holes] = filled[holes], Status.REPAIRED
+        live, share = signal[holes], SOLVERS_SHARE[self.stream.kind]
+        signal[holes] = np.where(
+            np.isnan(live), filled[holes], live + share * (filled[holes] - live)
+        )
+        status[holes] = Status.REPAIRED
+        if not self._is_eeg:
+            for marker in np.flatnonzero(holes.any(axis=0)):
+                _bend(signal[:, marker], status[:, marker])
 
     def _undo_filter(self, signal: Floats, status: NDArray[Any], span: slice, own: slice) -> None:
         """Estimates are band-passed: they lag, and lack the electrode's offset and drift."""
@@ -130,3 +140,18 @@ class Mender:
                     yield Stretch(i, Status(rows[t, i]), since.item(i), span.start + t)
                 since[i] = span.start + t
             before = rows[-1:]
+
+
+def _bend(path: Floats, status: NDArray[Any]) -> None:
+    """A marker enters a gap without a jump. Spread over the gap what it misses at the far end."""
+    edges = np.flatnonzero(np.diff(status == Status.REPAIRED, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2):
+        if (
+            start
+            and stop - start > 2
+            and stop + 3 <= len(path)
+            and not status[stop : stop + 3].any()
+        ):
+            # Each side's parabola, carried to the middle.
+            miss = HALF_A_STEP @ (path[stop : stop + 3] - path[stop - 3 : stop][::-1])
+            path[start:stop] += np.linspace(0, 1, stop - start)[:, None] * miss

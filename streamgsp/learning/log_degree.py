@@ -5,6 +5,7 @@ import numpy as np
 from streamgsp.arrays import Floats
 from streamgsp.graph.checks import checked_count
 from streamgsp.graph.weights import NEIGHBOURS
+from streamgsp.jit import kernel
 
 
 def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
@@ -20,25 +21,34 @@ def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
     costs = np.minimum(sparsity(distances, neighbours) * distances, 1e5)
     np.fill_diagonal(costs, np.inf)
 
-    def weights_at(v: Floats) -> Floats:
-        return np.maximum((v[:, None] + v) / 2 - costs, 0)
-
-    def dual(v: Floats) -> float:
-        return np.sum(weights_at(v) ** 2) / 2 - np.log(v).sum() if v.min() > 0 else np.inf
-
-    v = 1 + costs.min(axis=1)
+    weights, v = np.empty_like(costs), 1 + costs.min(axis=1)
+    value = _dual(v, costs, weights)
     for _ in range(200):
-        weights = weights_at(v)
-        gradient = weights.sum(axis=1) - 1 / v
-        edges = weights > 0
-        step = np.linalg.solve(edges / 2 + np.diag(edges.sum(axis=1) / 2 + v**-2), gradient)
+        gradient, edges = weights.sum(axis=1) - 1 / v, 0.5 * (weights > 0)
+        edges.flat[:: len(v) + 1] = edges.sum(axis=1) + v**-2
+        step = np.linalg.solve(edges, gradient)
         if (gain := gradient @ step) < 1e-11:
-            return weights_at(v - step)
-        size, before = 1.0, dual(v)
-        while dual(v - size * step) > before - 1e-4 * size * gain and size > 1e-12:
+            _dual(v - step, costs, weights)
+            break
+        size, before = 1.0, value
+        while (value := _dual(v - size * step, costs, weights)) > before - 1e-4 * size * gain:
+            if size < 1e-12:
+                break
             size /= 2
         v = v - size * step
-    return weights_at(v)
+    return weights
+
+
+@kernel
+def _dual(v: Floats, costs: Floats, weights: Floats) -> float:
+    """Its value at v. Fills in the weights there."""
+    value = 0.0
+    for i in range(len(v)):
+        value -= np.log(v[i]) if v[i] > 0 else -np.inf
+        for j in range(len(v)):
+            weights[i, j] = max((v[i] + v[j]) / 2 - costs[i, j], 0.0)
+            value += weights[i, j] ** 2 / 2
+    return value
 
 
 def sparsity(distances: Floats, neighbours: int) -> float:

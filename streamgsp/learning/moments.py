@@ -43,16 +43,19 @@ class Moments(NamedTuple):
         A variable is seen once a batch holds `fewest` values of it. The past counts `keep`
         times what it did, and no row counts for more energy than `cap` typical rows.
         """
-        holes = np.isnan(rows)
-        seen = self.seen | (len(rows) - holes.sum(axis=0) >= fewest)
-        if holes.any() or not seen.all():
+        holes = holes_in(rows)
+        seen = self.seen | (len(rows) - (0 if holes is None else holes.sum(axis=0)) >= fewest)
+        if holes is not None or not seen.all():
             # An empty row says nothing, and must not wear down what is known.
-            rows = np.ascontiguousarray(rows[~holes[:, seen].all(axis=1)][:, seen])
-            holes = np.isnan(rows)
+            rows = rows[:, seen]
+            rows = np.ascontiguousarray(rows[~np.isnan(rows).all(axis=1)])
+            holes = holes_in(rows)
         if not rows.size:
             return self
-        rows = np.where(holes, 0, rows)
-        energy = np.einsum("ij,ij->i", rows, rows) / (rows.shape[1] - holes.sum(axis=1))
+        present = rows.shape[1]
+        if holes is not None:
+            rows[holes], present = 0, present - holes.sum(axis=1)
+        energy = np.vecdot(rows, rows) / present
         usual = np.diag(self.covariance)[self.seen].mean() if self.seen.any() else 0
         if not (energy > SILENT * usual).any():
             return self
@@ -68,7 +71,7 @@ class Moments(NamedTuple):
             batch = _expected(rows, holes, weights, past)
         else:
             batch = past + np.diag(~known * energy.mean())
-            for _ in range(15 if holes.any() else 1):
+            for _ in range(1 if holes is None else 15):
                 batch = _expected(rows, holes, weights, batch)
                 if known.any():  # the past still knows what this batch does not show
                     batch = (1 - share) * _extended(past, known, batch) + share * batch
@@ -76,6 +79,11 @@ class Moments(NamedTuple):
         covariance = np.zeros_like(self.covariance)
         covariance[among_seen] = (1 - share) * past + share * batch
         return Moments(covariance, seen, keep * self.weight + len(rows))
+
+
+def holes_in(rows: Floats) -> Flags | None:
+    """None if there are none, as is usual, so that clean rows cost one pass."""
+    return holes if (holes := np.isnan(rows)).any() else None
 
 
 def precision_of(covariance: Floats, ridge: float = RIDGE) -> Floats:
@@ -87,15 +95,15 @@ def centred(samples: Floats) -> Floats:
     """Each column less the mean of its finite values. The others become NaN."""
     finite = np.isfinite(samples)
     if finite.all():
-        return samples - samples.mean(axis=0)
+        return samples - np.einsum("i...->...", samples) / len(samples)
     means = np.where(finite, samples, 0).sum(axis=0) / np.maximum(finite.sum(axis=0), 1)
     return np.where(finite, samples - means, np.nan)
 
 
-def _expected(rows: Floats, holes: Flags, weights: Floats, model: Floats) -> Floats:
+def _expected(rows: Floats, holes: Flags | None, weights: Floats, model: Floats) -> Floats:
     """The rows' covariance, with holes as the model expects them. Fills them in place."""
     unknown: Floats | float = 0.0
-    if holes.any():
+    if holes is not None:
         conditional = Conditional(precision_of(model))
         conditional.fill(rows, holes)
         unknown = conditional.uncertainty(holes, weights)

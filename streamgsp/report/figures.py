@@ -69,7 +69,10 @@ def _line(ax: Axes, times: Floats, values: Floats, **style: Any) -> None:
 @picture(4)
 def repairs(figure: Figure, summary: Summary) -> None:
     ax, seconds, sensors = figure.subplots(), summary.seconds(), summary.stream.sensors
-    worst = np.sort(np.argsort(summary.statuses[0], stable=True)[:32])
+    worst = np.argsort(summary.statuses[0], stable=True)[:32]
+    worst = np.sort(worst[summary.statuses[0, worst] < summary.samples])
+    figure.set_figheight(height := 1.3 + 0.11 * len(worst))
+    figure.subplots_adjust(bottom=0.5 / height)
     shares, edges = 100 * seconds["unmeasured"][:, worst], np.arange(-0.5, len(worst), dtype=float)
     _over_time(ax, seconds["time"], shares, edges, "Not measured, %", cmap="YlOrBr", clim=(0, 100))
     ax.set_yticks(range(len(worst)), [sensors[i][-12:] for i in worst], size=7)
@@ -79,7 +82,8 @@ def repairs(figure: Figure, summary: Summary) -> None:
 @picture(4.2)
 def graph(figure: Figure, summary: Summary) -> None:
     left, right = figure.subplots(1, 2)
-    places = None
+    angles = np.linspace(0, 2 * np.pi, len(summary.places), endpoint=False)
+    places = np.c_[np.sin(angles), np.cos(angles)]
     if np.isfinite(summary.places).all() and summary.stream.kind == "eeg":
         places = from_above(summary.places)
     elif np.isfinite(summary.places).all():  # in the plane of their widest spread
@@ -98,6 +102,7 @@ def graph_spectrum(figure: Figure, summary: Summary) -> None:
     decibels = 10 * np.log10(seconds["power"])
     edges = np.arange(decibels.shape[1] + 1) - 0.5
     limits = np.percentile(np.append(decibels[np.isfinite(decibels)], 0), [2, 99.5])
+    limits[0] = max(limits[0], limits[1] - 60)  # an empty mode holds only rounding
     _over_time(above, seconds["time"], decibels, edges, f"dB re 1 {unit}", clim=limits)
     above.set(ylabel="Mode")
     _line(below, seconds["time"], seconds["smoothness"], color=BLUE)

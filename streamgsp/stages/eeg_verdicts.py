@@ -36,29 +36,35 @@ def survey(
 ) -> Values:
     """Look for detached and bridged electrodes, and learn from the others what is normal."""
     rows, faults = window["rows"], window["faults"]
-    blank = _BLANK[faults[: len(rows)]]
-    blank = blank[1:] | blank[:-1]
-    shown = np.where(blank, 0, rows[1:] - WHITENING * rows[:-1])
+    whitened = shown = rows[1:] - WHITENING * rows[:-1]
+    plain, blanks = rows[1:], np.zeros(rows.shape[1])
+    faulty = np.zeros(rows.shape[1])
+    if is_faulty := faults.any():
+        blank = _BLANK[faults[: len(rows)]]
+        blank = blank[1:] | blank[:-1]
+        shown, plain = np.where(blank, 0, shown), np.where(blank, 0, plain)
+        blanks, faulty = blank.sum(axis=0), np.mean(faults > Fault.SETTLING, axis=0)
     power = np.einsum("ij,ij->j", shown, shown) / max(len(shown), 1)
-    present = (blank.sum(axis=0) < 0.2 * len(blank)) & (power > 0)
-    detached, attached = estrangement(
-        np.where(blank, 0, rows[1:]), shown, present, second, order, placed
-    )
+    present = (blanks < 0.2 * len(shown)) & (power > 0)
+    detached, attached = estrangement(plain, shown, present, second, order, placed)
+    bridged = bridges(shown, present & (blanks == 0), before["bridges"])
 
     known, usual = before["known"], np.diag(before["moments"]["covariance"])
     if (both := known & present).any() and np.median(power[both] / usual[both]) > AGITATED:
         detached &= ~known
     # A short fault that the judge has caught is the judge's to end.
-    caught = known & (np.mean(faults > Fault.SETTLING, axis=0) > 0.2) & ~before["detached"]
+    caught = known & (faulty > 0.2) & ~before["detached"]
     estranged = (before["estranged"] & ~attached | detached & ~caught) & ~vouched
 
-    good = trusted(rows, faults)
-    good = good[1:] - WHITENING * good[:-1]
+    good = whitened
+    if is_faulty:
+        good = trusted(rows, faults)
+        good = good[1:] - WHITENING * good[:-1]
     good[:, estranged | (power == 0)] = np.nan
     return learn_model(good[..., None], before["moments"], np.zeros_like(known)) | {
         "detached": detached,
         "estranged": estranged,
-        "bridges": bridges(shown, present & ~blank.any(axis=0), before["bridges"]),
+        "bridges": bridged,
     }
 
 

@@ -16,6 +16,10 @@ CAP = unique("<img src=x onerror=alert(1)> #1 & 50%? é")
 WALKER = unique("walker")
 NUMBER = re.compile(r"^\d")
 DASH = "–"
+HAS_A_MODULES_COLOUR = """(canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return new Uint32Array(data.buffer).some((pixel) => [0xffe9b456, 0xff009fe6].includes(pixel));
+}"""
 
 expect.set_options(timeout=1000 * PATIENCE_S)
 
@@ -33,6 +37,7 @@ def service(walker, tmp_path_factory):
     config = write_config(
         folder,
         anesthesia={"alarms": {"spectral_edge_above": 2, "delay": 0, "technical_delay": 0}},
+        modules={"window": 3, "step": 1, "bands": {"alpha": [8, 13], "<b>": [13, 30]}},
         record={"folder": str(folder)},
     )
     with (
@@ -335,3 +340,12 @@ class TestModules:
             return rows.map(row => row.slice(0, samples.count).join(" "));
         }"""
         assert run(script) == ["-9 2 NaN NaN 3", "1 7 NaN NaN 4", "1 0 2 2 0"]
+
+
+def test_modules_show_on_the_head_and_over_time_for_each_band(page, service):
+    show(page, service, CAP, view="modules")
+    expect(page.get_by_text(re.compile(r"Modularity 0\.\d\d"))).to_be_visible()
+    page.get_by_label("Band").select_option(label="<b>")
+    for name in ("Modules on the head", "Modules over time"):
+        canvas = page.get_by_role("img", name=name).locator("canvas")
+        until(lambda canvas=canvas: canvas.evaluate(HAS_A_MODULES_COLOUR))

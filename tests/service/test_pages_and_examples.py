@@ -6,6 +6,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
+
+from rig import Service
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -18,12 +22,29 @@ def test_the_browser_example(demo, page):
     assert float(page.locator("output").filter(has_not_text="waiting").inner_text()) > 0
 
 
+def first_line(example, argument):
+    command = [sys.executable, EXAMPLES / example, argument]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
+        line = running.stdout.readline()
+        running.terminate()
+    return line
+
+
 def test_the_pyzmq_example(demo):
-    command = [sys.executable, EXAMPLES / "subscribe.py", demo.zmq]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as example:
-        line = example.stdout.readline()
-        example.terminate()
-    assert re.fullmatch(r"sample \d+: mode \d+\n", line)
+    assert re.fullmatch(r"sample \d+: mode \d+\n", first_line("subscribe.py", demo.zmq))
+
+
+@pytest.mark.parametrize(
+    ("use", "line"), [("anesthesia", "spectral edge|[a-z_]+$"), ("neurofeedback", "baseline +-*$")]
+)
+def test_the_live_examples(use, line):
+    with Service("demo", use) as service:
+        assert re.match(line, first_line(f"{use}.py", service.zmq))
+
+
+def test_the_offline_example(data):
+    line = first_line("repair_recording.py", data / "eeg/eegmmidb/S003R01.edf")
+    assert re.match(r"\('(C4..|Cp6.)',", line)
 
 
 def test_examples_are_under_20_lines():
