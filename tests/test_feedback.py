@@ -68,6 +68,7 @@ def test_feedback_flows_from_the_start_and_is_valid_only_in_training():
     assert ((out["value"] >= 0) & (out["value"] <= 1)).all()
     assert set(out["phase"][out["valid"]]) == {"training"}
     assert_array_equal(out["reward"], out["valid"] & (out["value"] > 0.5))
+    assert all(result["mean"] > 0 for result in latest(messages)["results"])
     training = latest(messages)["results"][1]
     assert training["reward"] == pytest.approx(out["reward"].sum() / (15 * RATE))
 

@@ -23,7 +23,7 @@ MARGIN_S = 8
 LEVEL_S = 0.25
 """An electrode's level is taken over this long, on each side of a repair."""
 SOLVERS_SHARE = {"eeg": 0.5, "markers": 0.0}
-"""Where there is a live estimate too. For markers that is far better, since it turns with the body."""
+"""Where there is a live estimate too. For markers that is better: it turns with the body."""
 HALF_A_STEP = np.array([15, -10, 3]) / 8
 
 

@@ -172,6 +172,8 @@ class Feed:
         (began, first), (ended, last) = (
             self._progress[i] if self._progress else (0, 0) for i in (0, -1)
         )
+        # The stamps of a fast replay lie in the future, and tell nothing of delay.
+        delay = min(self._ages, default=-STALLED_S)
         return (
             replace(self.choice, reason=self.reason).describe()
             | {key: value for key, value in self.status.items() if not key.startswith("turn")}
@@ -179,7 +181,7 @@ class Feed:
                 "state": self.state,
                 "samples": self.source.position,
                 "backlog": self._backlog(),
-                "delay": min(self._ages) if self._ages and self.state in FLOWING else None,
+                "delay": delay if delay > -STALLED_S and self.state in FLOWING else None,
                 "measured_rate": (last - first) / (ended - began) if ended > began else None,
             }
         )

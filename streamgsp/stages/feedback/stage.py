@@ -176,13 +176,14 @@ class Feedback(Stage):
 
     def _record_block(self) -> None:
         course, samples = self._course, max(self._counts.item(0), 1)
+        values = self._ticks[np.isfinite(self._ticks[:, 0]), 0]
         result = {
             "block": course.block,
             "phase": course.steps[course.block].phase,
             "seconds": self._counts.item(0) / self.context.stream.rate,
             "clean": self._counts.item(1) / samples,
             "reward": self._counts.item(2) / samples,
-            "mean": float(self._ticks[:, 0].mean()) if len(self._ticks) else None,
+            "mean": float(values.mean()) if len(values) else None,
             "threshold": self._path.scales.item(0) if self._calibration else None,
         }
         self._results = [*self._results, result]

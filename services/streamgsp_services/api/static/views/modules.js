@@ -6,7 +6,7 @@
 /** @import {Feed} from "../data/feed.js" */
 import { xOf } from "../charts/axes.js";
 import { Chart } from "../charts/chart.js";
-import { hatch, label } from "../charts/draw.js";
+import { hatch, label, stroke } from "../charts/draw.js";
 import { Head } from "../charts/head.js";
 import { Timeline } from "../charts/timeline.js";
 import { h, panel, rebuilder, select, setText } from "../core/dom.js";
@@ -41,6 +41,7 @@ function drawOnHead(pen, head, modules) {
     pen.arc(x, y, size, 0, 2 * Math.PI);
     pen.fillStyle = modules[i] >= 0 ? colourOf(modules[i]) : hatch(pen);
     pen.fill();
+    if (!(modules[i] >= 0)) stroke(pen, colours.muted);
     if (modules[i] >= 0 && size > 7) label(pen, `${modules[i]}`, x, y + 1, { colour: "#15191f" });
   });
 }
