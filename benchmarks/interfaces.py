@@ -7,6 +7,7 @@ from blas import ONE_THREAD
 os.environ.update(ONE_THREAD)
 
 import argparse
+import json
 import subprocess
 import sys
 from contextlib import suppress
@@ -25,6 +26,7 @@ from streamgsp import Pipeline, Stream
 from streamgsp.client import subscribe
 from streamgsp.description import Channel, Description
 from streamgsp.io.loopback import confine_lsl
+from streamgsp.io.wire import unpack
 from streamgsp_simulators import simulate
 from tables import table
 
@@ -134,17 +136,24 @@ def served(channels: int) -> dict[str, float]:
         def median(function) -> float:
             return 1000 * np.median([sleep(0.05) or seconds_of(function) for _ in range(25)])
 
+        def push_and_await(receive) -> None:
+            sender.send(next(chunks))
+            while (message := receive())["index"] + len(message["gft"]) < len(sender.stamps):
+                pass
+
         def round_trip(receive) -> float:
             sleep(0.5)  # for the subscription to reach the worker
-            return median(lambda: (sender._outlet.push(next(chunks), next(stamps)), receive()))
+            sender.samples = sender.samples[:0]  # or `send` would copy them all
+            return median(lambda: push_and_await(receive))
 
-        stamps = iter(np.split(sender.now + np.arange(15 * RATE) / RATE, 15 * RATE // 8))
         with subscribe(service.zmq, name, "gft", timeout=10) as messages:
             figures["ZeroMQ, `gft`"] = round_trip(lambda: next(messages))
-        for form in ("msgpack", "json"):
+        for form, decode in {"msgpack": unpack, "json": json.loads}.items():
             address = f"ws://127.0.0.1:{service.port}/ws/{name}?topics=gft&format={form}"
             with connect(address, proxy=None) as socket:
-                figures[f"WebSocket, `gft`, {form}"] = round_trip(lambda s=socket: s.recv(10))
+                figures[f"WebSocket, `gft`, {form}"] = round_trip(
+                    lambda d=decode: d(socket.recv(10))
+                )
         for path in ("/health", "/metrics", "/api/streams"):
             figures[f"`GET {path}`"] = median(lambda path=path: service.http.get(path))
         for part in ("sensors", "graph"):

@@ -49,6 +49,8 @@ def measure(path: Path, graph: Graph, spans: Sequence[Event]) -> tuple[list[Row]
     starts, stops = np.array([(span.time, span.time + span.duration) for span in spans]).T
     with netCDF4.Dataset(path) as file:
         file.set_auto_mask(False)
+        for variable in file.variables.values():  # by default each would hold on to 64 MB
+            variable.set_var_chunk_cache(WINDOW_VALUES)
         sums: dict[str, Floats] = {}
         products, count = np.zeros_like(graph.weights), 0
         for span, _ in windows(len(file["time"]), WINDOW_VALUES // len(graph)):

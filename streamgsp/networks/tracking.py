@@ -7,17 +7,15 @@ from streamgsp.arrays import Floats, Integers
 from streamgsp.networks.modularity import find_modules
 from streamgsp.networks.multilayer import Multilayer
 
-RUNS = 3
-
 
 def advance(stack: Floats, before: Integers, resolution: float) -> tuple[Integers, float]:
     """The labels and modularity of (windows, bands, nodes, nodes) layers.
 
-    `before` holds the labels that all windows but the newest had.
+    `before` holds the labels that all windows but the newest had. One run goes on from them.
     """
     network = Multilayer.of(stack, time=range(len(stack)), band=range(stack.shape[1]))
     start = np.concatenate([before, before[-1:]]) if len(before) else None
-    found = find_modules(network.chained("time").coupled("band"), resolution, RUNS, start=start)
+    found = find_modules(network.chained("time").coupled("band"), resolution, 1, start=start)
     return relabelled(found.labels, before), found.modularity
 
 
