@@ -21,13 +21,18 @@ from tables import table
 
 RATE_HZ, LOOP_S, PUSH_S = 256, 120, 5
 READINGS = 6
-RECORDER_LEAD_S = 30
+RECORDER_LEAD_S = 20
+"""It may fall behind by twice this, and its bytes hold the journal too. The ring holds 70 s."""
 SAMPLE_BYTES = 1 + 8 + 32 * 4
 
 
-def _open_files(process) -> int:
-    """The least of several counts, since a checkpoint or a search holds one for a moment."""
-    return sum(min(member.num_fds() for _ in range(200)) for member in tree(process))
+def _open_files(process, first: float) -> int:
+    """LSL's searches hold a socket or two for a moment, so a rise gets time to pass."""
+    deadline = time.monotonic() + 10
+    while (count := sum(member.num_fds() for member in tree(process))) > first:
+        if time.monotonic() > deadline:
+            break
+    return count
 
 
 def _await_recorder(service: Service, samples: int) -> None:
@@ -65,7 +70,7 @@ def run(folder: Path, loops: int) -> list[dict]:
                         "hours": sent / RATE_HZ / 3600,
                         "speed": sent / RATE_HZ / (time.monotonic() - began),
                         "memory": tree_memory_mb(process),
-                        "files": _open_files(process),
+                        "files": _open_files(process, readings[0]["files"] if readings else np.inf),
                         "lost": service.stream(name)["samples_lost"]
                         + service.http.get("/api/recording").json()["samples_lost"],
                     }

@@ -53,6 +53,15 @@ def streamgsp(*arguments, env=None):
         return program.wait(), program.output
 
 
+def first_line(example, argument):
+    """Of what one of the examples prints."""
+    command = [sys.executable, Path(__file__).parents[1] / "examples" / example, argument]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
+        line = running.stdout.readline()
+        running.terminate()
+    return line
+
+
 class Program:
     """A `streamgsp` command in a session of its own, as in a terminal."""
 

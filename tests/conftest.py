@@ -33,3 +33,18 @@ def data():
     if not (folder := os.environ.get("STREAMGSP_DATA")):
         pytest.skip("STREAMGSP_DATA does not name a folder of real recordings")
     return Path(folder).absolute()
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Two recordings of one name."""
+    import mne
+
+    from signals import eeg  # only now that BLAS is held to one thread
+
+    stream, samples = eeg(20)
+    raw = mne.io.RawArray(samples.T * 1e-6, mne.create_info(list(stream.sensors), 256, "eeg"))
+    for person in "ab":
+        (tmp_path / person).mkdir()
+        raw.save(tmp_path / person / "rest_raw.fif", verbose="error")
+    return tmp_path

@@ -165,7 +165,7 @@ def case():
 def test_trap_5_there_is_no_depth_index(case):
     numbers = {key for key, value in case[0][99].items() if isinstance(value, float)}
     assert numbers == {
-        *("time", "spectral_edge", "median_frequency", "entropy", "anteriorization"),
+        *("time", "step", "spectral_edge", "median_frequency", "entropy", "anteriorization"),
         *("suppression_ratio", "valid_fraction"),
     }
 

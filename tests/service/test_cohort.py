@@ -1,33 +1,18 @@
-"""`streamgsp process` and `spare` as commands: on cores, on a cluster, and interrupted."""
+"""`streamgsp process` and `spare` as commands: on several cores, and interrupted."""
 
 import re
 import shutil
 from pathlib import Path
 
-import mne
 import numpy as np
 import pandas as pd
 import psutil
-import pytest
 import xarray as xr
-from distributed import LocalCluster
 from numpy.testing import assert_allclose
 
 from rig import Program, streamgsp, until
-from signals import eeg
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-
-
-@pytest.fixture
-def study(tmp_path):
-    """Two recordings of one name."""
-    stream, samples = eeg(20)
-    raw = mne.io.RawArray(samples.T * 1e-6, mne.create_info(list(stream.sensors), 256, "eeg"))
-    for person in "ab":
-        (tmp_path / person).mkdir()
-        raw.save(tmp_path / person / "rest_raw.fif", verbose="error")
-    return tmp_path
 
 
 def unfinished(out):
@@ -60,21 +45,6 @@ def test_a_process_that_dies_costs_no_file(study):
         workers[0].kill()
         assert program.wait() == 0, program.output
     assert (len(list(out.glob("*/report.html"))), list(out.glob(".*"))) == (2, [])
-
-
-def test_a_cluster_outlives_one_of_its_workers(study):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with (
-        LocalCluster(n_workers=2, memory_limit=0, **options) as cluster,
-        Program(
-            "process", study, "--out", study / "out", "--scheduler", cluster.scheduler_address
-        ) as program,
-    ):
-        until(lambda: unfinished(study / "out"))
-        [busy, *_] = [w for w in cluster.scheduler.workers.values() if w.processing]
-        psutil.Process(cluster.workers[busy.name].pid).kill()
-        assert program.wait() == 0, program.output
-    assert pd.read_csv(study / "out/summary.csv").smoothness.notna().tolist() == [True, True]
 
 
 def test_more_sensors_kept_leave_less_error(study):

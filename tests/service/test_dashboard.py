@@ -9,7 +9,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from rig import PATIENCE_S, Program, Service, unique, until, write_config
+from rig import PATIENCE_S, Program, Service, first_line, unique, until, write_config
 from streamgsp.io.wire import pack
 
 CAP = unique("<img src=x onerror=alert(1)> #1 & 50%? é")
@@ -349,3 +349,7 @@ def test_modules_show_on_the_head_and_over_time_for_each_band(page, service):
     for name in ("Modules on the head", "Modules over time"):
         canvas = page.get_by_role("img", name=name).locator("canvas")
         until(lambda canvas=canvas: canvas.evaluate(HAS_A_MODULES_COLOUR))
+
+
+def test_the_anesthesia_example(service):
+    assert re.match("spectral edge|[a-z_]+$", first_line("anesthesia.py", service.zmq))

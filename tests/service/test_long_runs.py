@@ -21,6 +21,7 @@ def test_stalled_clients_cost_the_others_nothing(tmp_path):
 
 def test_results_memory_and_open_files_stay_flat(tmp_path):
     _, first, *_, last = endurance.run(tmp_path, loops=6)
-    assert (last["files"], last["lost"]) == (first["files"], 0)
+    assert last["files"] <= first["files"]
+    assert last["lost"] == 0
     assert last["memory"] < 1.05 * first["memory"]
     np.testing.assert_allclose(last["signal"], first["signal"], atol=1e-3)

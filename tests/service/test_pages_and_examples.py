@@ -1,14 +1,10 @@
 import re
-import subprocess
-import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
-
-from rig import Service
+from rig import Service, first_line
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -22,24 +18,13 @@ def test_the_browser_example(demo, page):
     assert float(page.locator("output").filter(has_not_text="waiting").inner_text()) > 0
 
 
-def first_line(example, argument):
-    command = [sys.executable, EXAMPLES / example, argument]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
-        line = running.stdout.readline()
-        running.terminate()
-    return line
-
-
 def test_the_pyzmq_example(demo):
     assert re.fullmatch(r"sample \d+: mode \d+\n", first_line("subscribe.py", demo.zmq))
 
 
-@pytest.mark.parametrize(
-    ("use", "line"), [("anesthesia", "spectral edge|[a-z_]+$"), ("neurofeedback", "baseline +-*$")]
-)
-def test_the_live_examples(use, line):
-    with Service("demo", use) as service:
-        assert re.match(line, first_line(f"{use}.py", service.zmq))
+def test_the_neurofeedback_example():
+    with Service("demo", "neurofeedback") as service:
+        assert re.match("baseline +-*$", first_line("neurofeedback.py", service.zmq))
 
 
 def test_the_offline_example(data):

@@ -21,7 +21,7 @@ SUFFIXES = (
     *(".edf", ".bdf", ".gdf", ".vhdr", ".ahdr", ".set", ".fif", ".fif.gz", ".nedf", ".eeg"),
     *(".cnt", ".mff", ".mefd", ".cdt", ".dat", ".data", ".lay", ".nxe", ".ns3", ".ds"),
     *(".dap", ".rs3", ".dpa", ".cef", ".sqd", ".con", ".raw", ".ns1", ".ns2", ".ns4", ".ns5"),
-    *(".ns6", ".ncs"),
+    *(".ns6", ".ncs", ".nwb"),
 )
 _TYPES = {"stim": "Trigger"} | {
     kind: kind.upper() for kind in ("eeg", "eog", "ecg", "emg", "seeg", "ecog", "dbs", "gsr")

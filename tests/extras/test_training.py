@@ -1,4 +1,4 @@
-"""`streamgsp train`. These need the extra `train`, and run only when named."""
+"""`streamgsp train`. It needs the extra `train`."""
 
 import mne
 import numpy as np
