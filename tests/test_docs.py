@@ -1,0 +1,68 @@
+"""The manual's examples run, its commands and settings parse, and its links lead somewhere."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import matplotlib
+import pytest
+import typer.main
+import yaml
+
+from streamgsp import Config
+from streamgsp.batch.job import run
+from streamgsp.batch.plan import Job
+from streamgsp_services.cli.app import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    found = ((page, re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)) for page in PAGES)
+    return [pytest.param(text, id=page.stem) for page, texts in found for text in texts]
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_the_python_examples_run(code, study, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.chdir(study)
+    for name in re.findall(r'"(recordings/.*\.xdf)"', code):
+        Path(name).parent.mkdir()
+        shutil.copy(ROOT / "tests/samples/recording-v1.xdf", name)
+    for name in re.findall(r'"results/(.*)/eeg\.nc"', code):
+        Path("results").mkdir()
+        run(job := Job(study / "a/rest_raw.fif", Path("results")))
+        job.folder.rename(job.folder.with_name(name))
+    exec(code, defined := {})
+    assert len(defined) > 1
+
+
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_the_settings_are_valid(text):
+    assert Config.of(yaml.safe_load(text)) != Config()
+
+
+@pytest.mark.parametrize("text", blocks("sh"))
+def test_the_commands_parse(text):
+    commands = typer.main.get_command(app).commands
+    for line in re.findall(r"^streamgsp (.*)", text.replace("\\\n", " "), re.M):
+        name, *arguments = shlex.split(line, comments=True)
+        assert commands[name].make_context(name, arguments[:]).args == []
+        assert all((ROOT / a).exists() for a in arguments if a.startswith("configs/"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        assert (target := page.parent / path if path else page).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_python_reference_is_current():
+    generated = runpy.run_path(str(ROOT / "docs/generate.py"))["page"]()
+    assert (ROOT / "docs/python.md").read_text() == generated, "Run docs/generate.py."
