@@ -22,8 +22,7 @@ from tables import table
 RATE_HZ, LOOP_S, PUSH_S = 256, 120, 5
 READINGS = 6
 RECORDER_LEAD_S = 20
-"""It may fall behind by twice this, and its bytes hold the journal too. The ring holds 70 s."""
-SAMPLE_BYTES = 1 + 8 + 32 * 4
+"""It may fall behind by twice this, and the ring holds 70 s."""
 
 
 def _open_files(process, first: float) -> int:
@@ -37,7 +36,7 @@ def _open_files(process, first: float) -> int:
 
 def _await_recorder(service: Service, samples: int) -> None:
     """Unchecked, this sender would fill the ring between two of the recorder's visits."""
-    until(lambda: service.http.get("/api/recording").json()["bytes"] >= samples * SAMPLE_BYTES)
+    until(lambda: service.http.get("/api/recording").json()["samples"] >= samples)
 
 
 def run(folder: Path, loops: int) -> list[dict]:

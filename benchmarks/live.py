@@ -19,7 +19,7 @@ from job import Job
 from report import figures_table, summarize, targets_table
 from source import PUSHES_PER_S
 from streamgsp.io.loopback import confine_lsl
-from systems import ANALYSING, EZMSG, SYSTEMS, System
+from systems import ANALYSING, EZMSG, SYSTEMS, WATCHED, System
 from trial import Figures, run_trial
 from workload import Workload
 
@@ -44,13 +44,13 @@ def parse_options() -> argparse.Namespace:
     add("--rounds", type=int, default=5)
     add("--seconds", type=float, default=6, help="timed in each run")
     add("--size", type=size, nargs="+", action="extend", help="default: 32x256 256x2048")
-    add("--systems", choices=SYSTEMS, nargs="+", action="extend", help="default: all but the last")
+    add("--systems", choices=SYSTEMS, nargs="+", action="extend", help="default: the first five")
     add("--flicker", action="store_true", help="NaN episodes, for streamgsp's default settings")
     add("--attempts", type=int, default=3, help="at a run that other programs disturb")
     options = parser.parse_args()
     if min(options.rounds, options.seconds, options.attempts) < 1:
         parser.error("--rounds, --seconds and --attempts must be at least 1")
-    wanted = options.systems or SYSTEMS.keys() - {ANALYSING.key}
+    wanted = options.systems or SYSTEMS.keys() - {ANALYSING.key, WATCHED.key}
     systems = [system for key, system in SYSTEMS.items() if key in wanted]
     if EZMSG in systems and not shutil.which(EZMSG.python or ""):
         if options.systems or EZMSG.python:

@@ -59,8 +59,9 @@ async def _watch(service: Service, names: list[str], clients: int, stalled: int,
         before = CpuReading.take(process)
         await asyncio.sleep(seconds)
         cpu, _ = CpuReading.take(process).percentages_since(before)
+        dropped = sum(not task.cancel() for task in readers)
         return {
-            "Clients that were dropped though reading": sum(task.done() for task in readers),
+            "Clients that were dropped though reading": dropped,
             "Samples missed by reading clients": sum(map(abs, missed)),
             "Delay to a client, p50 ms": 1e3 * np.median(delays),
             "Delay to a client, p99 ms": 1e3 * np.percentile(delays, 99),

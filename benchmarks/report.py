@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import median
 
-from systems import ANALYSING, DEFAULTS, EZMSG, FIXED, MNE_LSL, RELAY, System
+from systems import ANALYSING, DEFAULTS, EZMSG, FIXED, MNE_LSL, RELAY, WATCHED, System
 from tables import table, verdict
 from trial import Figures
 
@@ -49,7 +49,7 @@ def figures_table(summary: dict[System, Figures]) -> str:
 def targets_table(summary: dict[System, Figures], channels: int) -> str:
     rows = [
         [system.title, *row]
-        for system in (DEFAULTS, FIXED, ANALYSING)
+        for system in (DEFAULTS, FIXED, ANALYSING, WATCHED)
         if system in summary
         for row in (*_against_peers(system, summary), *_against_limits(summary[system], channels))
     ]

@@ -23,6 +23,8 @@ class Launch(NamedTuple):
     environment: dict[str, str]
     address: str
     topics: list[str]
+    page: str | None = None
+    """A dashboard to hold open."""
 
 
 class Piece(NamedTuple):
@@ -67,6 +69,7 @@ class Streamgsp:
     title: str
     learns: bool
     analyses: tuple[str, ...] = ()
+    watched: bool = False
     fields = Results._fields
 
     def launch(self, stream: str, workload: Workload, folder: Path) -> Launch:
@@ -79,7 +82,8 @@ class Streamgsp:
         script = Path(sys.executable).with_name("streamgsp")
         command = [script, "run", config, "--port", port, "--zmq-port", zmq_port]
         topics = [f"{stream}/{topic}/" for topic in (*self.fields, "graph")]
-        return Launch(command, dict(os.environ), f"tcp://{LOOPBACK}:{zmq_port}", topics)
+        page = f"http://{LOOPBACK}:{port}" if self.watched else None
+        return Launch(command, dict(os.environ), f"tcp://{LOOPBACK}:{zmq_port}", topics, page)
 
     def is_ready(self, frames: list[bytes]) -> bool:
         messages = zip(frames[::2], frames[1::2], strict=False)
@@ -112,4 +116,7 @@ ANALYSING = Streamgsp(
     learns=True,
     analyses=("connectivity", "modules", "hierarchy", "gradients", "coupling"),
 )
-SYSTEMS = {system.key: system for system in (RELAY, MNE_LSL, EZMSG, DEFAULTS, FIXED, ANALYSING)}
+WATCHED = Streamgsp("streamgsp-dashboard", "streamgsp, with its dashboard", True, watched=True)
+SYSTEMS = {
+    system.key: system for system in (RELAY, MNE_LSL, EZMSG, DEFAULTS, FIXED, ANALYSING, WATCHED)
+}

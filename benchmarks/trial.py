@@ -94,6 +94,10 @@ def run_trial(system: System, workload: Workload, seconds: float) -> Figures:
             if local_clock() > launched + READY_LIMIT_S:
                 raise SystemExit(f"{system.title} never got ready. It wrote:\n{log.read_text()}")
             listen(0.25)
+        if launch.page:
+            from dashboard import watching
+
+            cleanup.enter_context(watching(launch.page, stream))
         listen(max(WARM_UP_S, SETTLING_S + 1 - seconds))  # the last second gets checked
 
         before = CpuReading.take(process)

@@ -12,7 +12,16 @@ HOMES = {
     "streamgsp.feedback": "feedback/envelope",
     **{
         f"streamgsp.graph.{name}": f"graph/{name}"
-        for name in ("sampling", "wavelets", "slepians", "sparse", "gradients", "coupling", "ecg", "transformers")
+        for name in (
+            "sampling",
+            "wavelets",
+            "slepians",
+            "sparse",
+            "gradients",
+            "coupling",
+            "ecg",
+            "transformers",
+        )
     },
     "streamgsp.networks": "networks/*",
 }
@@ -47,7 +56,11 @@ def _rows(node: ast.stmt, prefix: str = "") -> Iterator[str]:
 
 
 def page() -> str:
-    lines = ["# Python", "", "Made from the docstrings by `docs/generate.py`; `help` gives them whole."]
+    lines = [
+        "# Python",
+        "",
+        "Made from the docstrings by `docs/generate.py`; `help` gives them whole.",
+    ]
     lines.append("`Pipeline` and the client are under [Commands and topics](api.md#python).")
     for module, pattern in HOMES.items():
         lines += ["", f"## `{module}`", "", "| Name | Is |", "|---|---|"]

@@ -21,7 +21,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(language):
-    found = ((page, re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)) for page in PAGES)
+    found = (
+        (page, re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)) for page in PAGES
+    )
     return [pytest.param(text, id=page.stem) for page, texts in found for text in texts]
 
 

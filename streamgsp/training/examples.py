@@ -38,8 +38,10 @@ class Examples:
         channels: Sequence[str] | None = None,
         recipe: Recipe | None = None,
     ) -> Self:
-        classes, numbers = np.unique(labels, return_inverse=True)
-        persons = np.unique(people, return_inverse=True)[1]
+        # P01 and p01 are one person, who must not land in two folds.
+        spelling = {label.casefold(): label for label in reversed(labels)}
+        classes, numbers = np.unique([spelling[x.casefold()] for x in labels], return_inverse=True)
+        persons = np.unique([name.casefold() for name in people], return_inverse=True)[1]
         if len(classes) < 2:
             raise InputError("All examples have one label. Give at least two classes.")
         for number, name in enumerate(classes.tolist()):

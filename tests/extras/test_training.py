@@ -75,7 +75,7 @@ def test_a_table_of_recordings_gives_a_model_that_runs_live(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("label,person\na,1\na,2\nb,3\nb,3", "The class 'b' has one person"),
+        ("label,person\na,1\nA,2\nb,p3\nB,P3", "The class 'b' has one person"),
         ("label,subject\na,1", "no column 'person'"),
         ("label,person\na,1\nb,2", "Give (2, nodes, nodes)"),
         ("label,person\na,1\n,2", "Line 3"),

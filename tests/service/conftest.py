@@ -3,16 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from dashboard import QUIET
 from rig import PATIENCE_S, Service
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
 
 
 @pytest.fixture(scope="package")

@@ -45,7 +45,6 @@ def train(
     recipe = Recipe(method, band, window)
     names = [name.strip() for name in channels.split(",")] if channels else None
     labels, people = read_columns(table, label, person)
-    people = [name.casefold() for name in people]  # P01 and p01 must not land in two folds
     if not labels:
         raise InputError(f"{table} has no row below its headings.")
     if matrices:
@@ -59,7 +58,7 @@ def train(
 
     counts = zip(examples.classes, np.bincount(examples.labels), strict=True)
     summary = ", ".join(f"{count} {name}" for name, count in counts)
-    print(printable(f"Examples of {len(set(people))} people: {summary}."), flush=True)
+    print(printable(f"Examples of {len(set(examples.people))} people: {summary}."), flush=True)
     trainer = partial(cgcn.train, seed=seed, epochs=epochs)
     scores = np.array([validate(trainer, examples, folds, seed + n) for n in range(repeats)])
     print(f"{'':21}{'Balanced accuracy':19}Accuracy")

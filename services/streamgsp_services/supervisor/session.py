@@ -226,6 +226,7 @@ class Session:
             "recording": file is not None,
             "file": file and str(file.path),
             "bytes": report.get("bytes", 0),
+            "samples": report.get("samples", 0),
             "samples_lost": report.get("samples_lost", 0),
             "error": next(filter(None, (f.report.get("error") for f in self._files)), None),
             "unfinished": [str(f.path) for f in self._files if f is not file],
