@@ -6,7 +6,6 @@ from blas import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 
-import sys
 from time import perf_counter
 
 import numpy as np
@@ -16,7 +15,7 @@ from planted import changing
 from streamgsp.networks import find_modules, modularity
 from tables import table
 
-SIZES = ((32, 5, 6), (32, 5, 60), (32, 5, 600), (320, 5, 60))
+SIZES = ((32, 5, 6), (32, 5, 60), (32, 5, 600))
 SEEDS = 3
 
 
@@ -44,7 +43,6 @@ def main() -> None:
         by_manual = scored(network, multiplex(network), 1) if size == SIZES[0] else "not run"
         figures = scored(network, ours, seeds), scored(network, signed(network), seeds), by_manual
         rows.append([" × ".join(map(str, size)), *figures])
-        print(*rows[-1], sep="; ", file=sys.stderr)
     header = [
         "Nodes × bands × windows",
         "streamgsp",

@@ -30,7 +30,7 @@ def blocks(language):
 @pytest.mark.parametrize("code", blocks("python"))
 def test_the_python_examples_run(code, study, monkeypatch):
     matplotlib.use("agg")
-    monkeypatch.chdir(study)
+    monkeypatch.chdir(study / "a")
     for name in re.findall(r'"(recordings/.*\.xdf)"', code):
         Path(name).parent.mkdir()
         shutil.copy(ROOT / "tests/samples/recording-v1.xdf", name)
@@ -59,7 +59,8 @@ def test_the_commands_parse(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        assert (target := page.parent / path if path else page).exists()
+        target = page.parent / path if path else page
+        assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]

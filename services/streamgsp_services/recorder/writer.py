@@ -83,7 +83,7 @@ class Writer:
             self._rings.pop(key).close()
         return {
             "bytes": self._length,
-            "samples": sum(track.count for track in tracks.values()),
+            "samples": sum(t.count for t in tracks.values() if t.description.dtype != "string"),
             "samples_lost": sum(track.lost for track in tracks.values()),
             "done": [wanted.key for wanted in order.tracks if wanted.ended],
             "closed": order.closing,
