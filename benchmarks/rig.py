@@ -25,6 +25,8 @@ from streamgsp.io.ring import SHARED_MEMORY
 
 PATIENCE_S = 90
 """A first run compiles the kernels, perhaps in several processes at once."""
+AS_IN_A_TERMINAL = ("env", "--default-signal=HUP,INT")
+"""Under nohup, or in the background, a program would inherit that these are ignored."""
 
 
 def until(condition):
@@ -67,7 +69,7 @@ class Program:
 
     def __init__(self, *arguments, env=None):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "streamgsp_services", *map(str, arguments)],
+            [*AS_IN_A_TERMINAL, sys.executable, "-m", "streamgsp_services", *map(str, arguments)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
