@@ -25,10 +25,10 @@ RECORDER_LEAD_S = 20
 """It may fall behind by twice this, and the ring holds 70 s."""
 
 
-def _open_files(process, first: float) -> int:
+def _open_files(process, before: float) -> int:
     """LSL's searches hold a socket or two for a moment, so a rise gets time to pass."""
     deadline = time.monotonic() + 10
-    while (count := sum(member.num_fds() for member in tree(process))) > first:
+    while (count := sum(member.num_fds() for member in tree(process))) > before:
         if time.monotonic() > deadline:
             break
     return count
@@ -69,7 +69,9 @@ def run(folder: Path, loops: int) -> list[dict]:
                         "hours": sent / RATE_HZ / 3600,
                         "speed": sent / RATE_HZ / (time.monotonic() - began),
                         "memory": tree_memory_mb(process),
-                        "files": _open_files(process, readings[0]["files"] if readings else np.inf),
+                        "files": _open_files(
+                            process, readings[-1]["files"] if readings[1:] else np.inf
+                        ),
                         "lost": service.stream(name)["samples_lost"]
                         + service.http.get("/api/recording").json()["samples_lost"],
                     }

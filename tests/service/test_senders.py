@@ -79,6 +79,10 @@ def service(config, senders):
 def received(service, sender, samples, name=None):
     """The stream's entry, and the `signal` messages for these samples."""
     with zmq_client(service, name or sender.name) as inbox:
+        # Once a note has come, the worker knows of the subscription. One that has yet to measure
+        # its rate learns of it when it connects.
+        if sender.description.rate:
+            until(lambda: service.http.post("/api/notes", json={"text": "?"}) and inbox.payloads)
         entry = sender.feed(service, samples, name)
         until(lambda: inbox.end() == len(sender.samples))
     return entry, inbox.of("signal")
