@@ -109,6 +109,22 @@ def test_annotations_and_triggers_give_intervals_on_one_graph(folder):
     assert ("&lt;b&gt;task" in report, "<h3>Anesthesia" in report) == (True, True)
 
 
+@pytest.mark.parametrize("blind", [False, True])
+def test_each_block_of_a_protocol_is_an_interval(tmp_path, blind):
+    blocks = [{"phase": "baseline", "seconds": 15}, {"phase": "training", "seconds": 5, "times": 2}]
+    feedback = {
+        "feature": {"site": "P4"},
+        "blocks": blocks,
+        "autostart": True,
+        "control": {"blind": blind},
+    }
+    path = saved(spoiled_raw().crop(0, 27), tmp_path / "a_raw.fif")
+    table = pd.read_csv(processed(path, tmp_path, {"feedback": feedback}) / "intervals.csv")
+    training = table[table.text.str.startswith("training")]
+    assert training[["text", "seconds"]].values.tolist() == [["training 2", 5], ["training 3", 5]]
+    assert ("feedback_reward" in table) != blind
+
+
 def test_instants_last_until_the_next_of_their_source():
     events = [
         Event(1, 0, "a", "x"),

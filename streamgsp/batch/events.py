@@ -10,6 +10,7 @@ from streamgsp.errors import InputError
 from streamgsp.io.files import Recording
 from streamgsp.io.files.text.columns import read_columns
 from streamgsp.offline import Source
+from streamgsp.rerun import Piece
 
 MOST_TRIGGERS_HZ = 50
 """A channel that changes more often is a counter or a signal."""
@@ -86,6 +87,23 @@ def _of_bids(path: Path) -> Iterator[Event]:
                 yield Event(float(onset), float(duration.replace("n/a", "0")), text, "events.tsv")
     except ValueError as error:
         raise InputError(f"{table} has a time that is no number: {error}. Correct it.") from None
+
+
+class Blocks:
+    """Finds where each block of a neurofeedback protocol begins."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._before = ""
+
+    def add(self, piece: Piece) -> None:
+        if feedback := piece.output.topics.get("feedback"):
+            phases, blocks = feedback["phase"], feedback["block"]
+            changes = (phases[1:] != phases[:-1]) | (blocks[1:] != blocks[:-1])
+            for t in np.flatnonzero(np.r_[True, changes]):
+                if (text := f"{phases[t]} {blocks[t] + 1}") != self._before:
+                    self.events.append(Event(piece.times.item(t), 0, text, "protocol"))
+                self._before = text
 
 
 def intervals(events: Sequence[Event], trial: tuple[float, float] | None) -> list[Event]:

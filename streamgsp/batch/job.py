@@ -14,7 +14,7 @@ import numpy as np
 from streamgsp.arrays import Floats
 from streamgsp.batch.arrays import Arrays
 from streamgsp.batch.c3d import write_c3d
-from streamgsp.batch.events import Event, events_of, intervals
+from streamgsp.batch.events import Blocks, Event, events_of, intervals
 from streamgsp.batch.fif import as_raw
 from streamgsp.batch.measures import Row, graph_of, measure
 from streamgsp.batch.mending import Mender
@@ -95,6 +95,7 @@ class _Run:
         name = f"{stream.kind}-{number}" if number > 1 else stream.kind
         summary, moments = Summary(stream, config), Moments.empty(len(stream.sensors))
         self._summaries.append(summary)
+        blocks = Blocks()
         (scratch := self._folder.with_name(name)).mkdir()
         mender, clock = (
             Mender(stream, config, scratch, self._job.two_sided),
@@ -102,7 +103,7 @@ class _Run:
         )
         with closing(Arrays(self._folder / f"{name}.nc", stream)) as arrays:
             for piece in chain([first], pieces):
-                for taker in (summary, mender, arrays):
+                for taker in (summary, mender, arrays, blocks):
                     taker.add(piece)
                 clock.append(piece.times)
                 moments = moments.updated(_measured(piece), fewest=round(stream.rate))
@@ -114,9 +115,12 @@ class _Run:
 
         graph = summary.graph if config.graph.frozen else graph_of([moments], config.graph.method)
         Graph(graph.weights, stream.sensors).save(self._folder / f"{name}_graph.json")
-        spans = intervals(self._events, self._job.trial)
+        spans = intervals(blocks.events, None) + intervals(self._events, self._job.trial)
         whole = Event(-1e300, np.inf, "", "")
         (totals, *rows), products = measure(self._folder / f"{name}.nc", graph, [whole, *spans])
+        if config.feedback and config.feedback.control.is_blind:  # they are the learning curve
+            for row in (totals, *rows):
+                del row["feedback_value"], row["feedback_reward"]
         for span, row in zip(spans, rows, strict=True):
             self._intervals.append({"stream": name, "text": span.text, "start": span.time} | row)
         shares = summary.statuses / summary.samples
