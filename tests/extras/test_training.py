@@ -62,9 +62,9 @@ def test_a_table_of_recordings_gives_a_model_that_runs_live(tmp_path):
     table = tmp_path / "people.csv"
     table.write_text("\r\n".join(["Study 1;;;", "", "Person;FILE;Label;", *rows]), "utf-8-sig")
     status, said = streamgsp(
-        "train", table, "--out", tmp_path / "model.json", "--window=5", "--repeats=1"
+        "train", table, "--out", tmp_path / "model.json", "--window=6", "--repeats=1"
     )
-    assert (status, "Examples of 3 people: 12 alpha, 12 plain" in said) == (0, True), said
+    assert (status, "Examples of 3 people: 9 alpha, 9 plain" in said) == (0, True), said
     scores = {line[:21].strip(): line[21:26] for line in said.splitlines()[2:5]}
     assert scores == {"Majority class": "0.500", "Logistic regression": "1.000", "cGCN": "1.000"}
     live = Pipeline(STREAM, {"classifier": {"file": str(tmp_path / "model.json")}})
