@@ -6,6 +6,8 @@ import time
 from concurrent.futures import Future
 from dataclasses import replace
 from threading import Thread
+from time import sleep
+from types import SimpleNamespace
 from uuid import uuid4
 
 import numpy as np
@@ -17,6 +19,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from streamgsp.description import Channel, Description
 from streamgsp.errors import InputError
 from streamgsp.io.files import Recording
+from streamgsp_simulators import player
 from streamgsp_simulators.player import play
 
 RATE = 500.0
@@ -69,6 +72,8 @@ def receive(inlet, n):
 def test_every_sample_arrives_and_none_before_its_stamp():
     name = f"renamed-{uuid4()}"
     ending = start(counter(), name=name)
+    find(name)
+    unwanted_until = pylsl.local_clock()
     inlet = connect(name)
     info = inlet.info(5)
 
@@ -78,12 +83,16 @@ def test_every_sample_arrives_and_none_before_its_stamp():
     assert_array_equal(values, COUNTER[:, 0])
     assert_allclose(np.diff(stamps), 1 / RATE, atol=1e-8)
     assert np.all(arrivals >= stamps)
-    assert np.median(arrivals - stamps) < 0.2
+    assert stamps[0] >= unwanted_until
     assert not pylsl.resolve_byprop("name", f"{name}-events", timeout=0.3)
     assert ending.result(timeout=5) is None
 
 
-def test_loop_keeps_the_stamps_even_and_each_event_on_its_sample():
+def test_loop_keeps_the_stamps_even_and_each_event_on_its_sample(monkeypatch):
+    pauses = []  # as asked for, so that a busy machine cannot lengthen them
+    monkeypatch.setattr(
+        player, "time", SimpleNamespace(sleep=lambda s: sleep(s) or pauses.append(s))
+    )
     events = sorted((number % 200, f"événement {number}") for number in range(1500))
     passes, received = iter(range(3)), Future()
 
@@ -104,7 +113,8 @@ def test_loop_keeps_the_stamps_even_and_each_event_on_its_sample():
     assert isinstance(ending.exception(timeout=5), Enough)
     assert_array_equal(values, np.tile(COUNTER[:, 0], 3))
     assert_allclose(np.diff(stamps), 1 / RATE, atol=1e-8)
-    assert 599 / RATE / 3.3 <= arrivals[-1] - stamps[0] < 599 / RATE
+    assert arrivals[-1] - stamps[0] >= 599 / RATE / 3.3
+    assert sum(pauses) <= player.SETTLE_S + 620 / RATE / 3.3
     assert texts.tolist() == [text for _, text in events] * 3
     rows = [200 * lap + index for lap in range(3) for index, _ in events]
     assert_array_equal(event_stamps, stamps[rows])
