@@ -12,7 +12,7 @@ from streamgsp.arrays import Floats
 from streamgsp.config import Config, StreamConfig
 from streamgsp.description import Description
 from streamgsp.errors import InputError
-from streamgsp.io.files import Hints, Recording, has_sensors, open_recording, open_recordings
+from streamgsp.io.files import Hints, Recording, has_sensors, open_recordings, require_sensors
 from streamgsp.pipeline import Pipeline
 from streamgsp.rerun import Piece
 from streamgsp.stages.learning import GraphLearning
@@ -76,9 +76,10 @@ class Source:
         kept = self.config.model_dump(include={"eeg", "repair"})
         pipeline = Pipeline(self.stream, kept | {"graph": graph | {"file": None}})
         for chunk, times in self.chunks():
-            if (left := int(min(len(chunk), samples - pipeline.index))) > 0:
-                for _ in pipeline.blocks(chunk[:left], times[:left]):
-                    pass
+            if (left := int(min(len(chunk), samples - pipeline.index))) <= 0:
+                break
+            for _ in pipeline.blocks(chunk[:left], times[:left]):
+                pass
         pipeline.fit_now(GraphLearning)
         seconds = pipeline.index / self.stream.rate
         if seconds < SHORTEST_S or pipeline.describe_graph()["origin"] != "learned":
@@ -99,8 +100,7 @@ def open_sources(
     if entry:
         hints = replace(hints, rate=hints.rate or entry.rate, kind=hints.kind or entry.kind)
     recordings = open_recordings(path, hints)
-    if not has_sensors(recordings[0]):
-        open_recording(path, hints)  # says what the file holds instead
+    require_sensors(path, recordings)
     sources: list[Source] = []
     for recording in filter(has_sensors, recordings):
         own = config.entry_for(recording.description) or (None if sources else entry)

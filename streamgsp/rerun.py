@@ -3,6 +3,7 @@
 from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Piece:
     clock_offset: float = 0.0
     """What moves the stamps of the output's messages onto that clock."""
 
-    @property
+    @cached_property
     def messages(self) -> list[Message]:
         """The output's, on the clock of `times`."""
         return [m | {"time": m["time"] + self.clock_offset} for m in self.output.messages]

@@ -17,6 +17,7 @@ from streamgsp.graph.checks import checked_count
 from streamgsp.io.files.eeg import from_raw
 from streamgsp.offline import Source
 from streamgsp.stages.first_graph import sensor_index
+from streamgsp.status import Status
 
 type Settings = Config | Mapping[str, Any] | None
 
@@ -35,7 +36,7 @@ def repair_raw(raw: Any, config: Settings = None, *, two_sided: bool = False) ->
         mender.finish()
         lazy = as_raw(mender, source.recording, [])
         repaired = mne.io.RawArray(lazy.get_data(), lazy.info, lazy.first_samp, verbose="error")
-        lost = {stretch.sensor for stretch in mender.stretches() if stretch.status > 1}
+        lost = {s.sensor for s in mender.stretches() if s.status == Status.UNAVAILABLE}
     annotations = lazy.annotations
     annotations.onset -= lazy.first_time * (annotations.orig_time is None)
     mended = {raw.ch_names[c] for i, c in enumerate(source.stream.columns[:, 0]) if i not in lost}

@@ -57,7 +57,8 @@ def measure(path: Path, graph: Graph, spans: Sequence[Event]) -> tuple[list[Row]
             given = file["velocity" if "velocity" in file.variables else "signal"][span]
             signals = np.nan_to_num(fill_harmonically(graph, given))
             usable = np.isfinite(given).reshape(len(given), -1).any(axis=1)
-            products += as_rows(signals).T @ as_rows(signals)
+            each_axis = as_rows(signals)
+            products += each_axis.T @ each_axis
             count += usable.sum()
             columns = {
                 "samples": np.ones(len(given)),

@@ -17,6 +17,7 @@ __all__ = [
     "looks_like_recording",
     "open_recording",
     "open_recordings",
+    "require_sensors",
 ]
 
 _READERS = {
@@ -33,13 +34,17 @@ _HEADERS = {".fdt": ".set", ".eeg": ".vhdr", ".vmrk": ".vhdr", ".dat": ".vhdr"}
 def open_recording(path: str | os.PathLike[str], hints: Hints | None = None) -> Recording:
     """A file's first EEG or motion stream. If it cannot be used, an `InputError` says why."""
     recordings = open_recordings(path, hints)
+    require_sensors(path, recordings)
+    return recordings[0]
+
+
+def require_sensors(path: str | os.PathLike[str], recordings: list[Recording]) -> None:
     if not has_sensors(recordings[0]):
         found = listed(f"{r.description.name!r} of type {r.description.type!r}" for r in recordings)
         raise InputError(
             f"{path} holds no EEG or motion capture, only {found}. If the first is one of them, "
             "give --kind, or `kind` in a config."
         )
-    return recordings[0]
 
 
 def has_sensors(recording: Recording) -> bool:

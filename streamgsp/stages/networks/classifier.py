@@ -61,7 +61,9 @@ class Classification(SignalAnalysis):
                 )
 
     def arguments(self) -> Values:
-        return {"rate": self.rate, "columns": np.array(self._columns)} | {
+        return {
+            "rate": self.rate,
+            "columns": np.array(self._columns),
             "file": self.settings.file,
             "content": self.settings.content,
         }
