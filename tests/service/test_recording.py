@@ -194,6 +194,19 @@ def test_a_recording_begun_midway_and_the_next_person(bench):
     assert until(lambda: bench.inbox.events("profile"))[0]["loaded"]
 
 
+def test_what_is_sent_after_the_reply_is_recorded_however_slow_the_worker(bench):
+    os.kill(worker := bench.child("processing"), signal.SIGSTOP)
+    began, path = bench.sent, bench.post("recording", recording=True)["file"]
+    bench.feed(1, wait=False)
+    bench.service.reaches(bench.name, samples=bench.sent)
+    os.kill(worker, signal.SIGCONT)
+    bench.feed(1)
+    assert bench.finish() == path
+    assert_array_equal(
+        streams_in(path)[0][bench.name][0]["time_series"], SAMPLES[began : bench.sent]
+    )
+
+
 def test_a_full_disk_is_loud_and_loses_nothing_if_it_ends_in_time(bench):
     began, path = bench.sent, bench.post("recording", recording=True)["file"]
     bench.feed(1)

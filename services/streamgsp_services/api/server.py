@@ -82,6 +82,7 @@ def _allow_open_files() -> None:
 
 def _tls(certificate: str, key: str | None) -> ssl.SSLContext:
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.num_tickets = 0  # a threaded client that reads one as it writes can lose its request
     try:
         context.load_cert_chain(certificate, key, password="")  # nobody is there to be asked
     except OSError:

@@ -172,16 +172,19 @@ class Session:
         file.spans = {s: (since, cuts.get(s, since)) for s, (since, _) in file.spans.items()}
         file.closed_at = time.monotonic()
 
+    def has_turned(self) -> bool:
+        """Settle the turn, unless a worker has yet to say where it made it and still has time."""
+        behind = (f.status and f.status["turn"] != self._turn.number for f in self._feeds.values())
+        if self._turning and any(behind) and time.monotonic() < self._turning[0]:
+            return False
+        self._settle_turn()
+        return True
+
     def tend(self) -> None:
         if self.recorder:
             self.recorder.tend()
-        if self._turning:
-            waiting = (
-                f.status and f.status["turn"] != self._turn.number for f in self._feeds.values()
-            )
-            if any(waiting) and time.monotonic() < self._turning[0]:
-                return
-            self._settle_turn()
+        if not self.has_turned():
+            return
         if self._current:
             self._include_new_sources(self._current, self._run.sources)
         self._run.sweep({source.key for file in self._files for source in file.spans})

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from streamgsp.config import Case, Config
 from streamgsp.errors import InputError
@@ -49,6 +50,8 @@ class Supervisor:
         self._services: dict[bytes, Child] = {}
         self._results_port = 0
         self._stopping = False
+        self._unanswered: list[int] = []
+        """Requests that changed the turn. What is sent after the reply must belong to the new."""
 
     def run(self) -> None:
         """Serve until Ctrl-C or a request to terminate, and leave nothing behind."""
@@ -93,6 +96,10 @@ class Supervisor:
         while not self._stopping:
             if message := self._hub.receive(next_tick - time.monotonic()):
                 self._handle(*message)
+            while self._unanswered and self._session.has_turned():
+                self._hub.send(
+                    API, "reply", id=self._unanswered.pop(), result=self._session.describe()
+                )
             if (now := time.monotonic()) < next_tick:
                 continue
             if now > next_tick + 1:  # this process was not listening, or the machine slept
@@ -151,26 +158,30 @@ class Supervisor:
                 feed.refuse(note["reason"])
             case _ if sender == API and "id" in note:
                 try:
-                    self._hub.send(sender, "reply", id=note["id"], result=self._reply(note))
+                    self._answer(note)
                 except InputError as error:
-                    self._hub.send(sender, "reply", id=note["id"], error=str(error))
+                    self._hub.send(API, "reply", id=note["id"], error=str(error))
 
-    def _reply(self, note: Note) -> Note:
+    def _answer(self, note: Note) -> None:
+        reply = partial(self._hub.send, API, "reply", id=note["id"])
         match note["op"]:
+            case "overview":
+                return reply(result=self._overview())
             case "note":
-                return self._session.note(note["text"], note["time"])
+                return reply(result=self._session.note(note["text"], note["time"]))
             case "record":
                 self._session.record(note["on"])
             case "case":
                 self._session.new_case(Case(**note["case"]))
-            case _:
-                return {
-                    "streams": self._roster.describe(),
-                    "processes": [child.describe() for child in self._children()],
-                    "session": self._session.describe(),
-                }
-        self._ping_workers()
-        return self._session.describe()
+        self._unanswered.append(note["id"])
+        return self._ping_workers()
+
+    def _overview(self) -> Note:
+        return {
+            "streams": self._roster.describe(),
+            "processes": [child.describe() for child in self._children()],
+            "session": self._session.describe(),
+        }
 
     def _api_is_up(self, note: Note) -> None:
         ports = {"port": note["port"], "zmq_port": note["zmq_port"]}  # a successor keeps them
