@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import Field
 
 from streamgsp.config import FilterConfig
+from streamgsp.config.schema import Section
 from streamgsp.errors import InputError, suggest
-from streamgsp.schema import Section
 
 
 class SetFilter(FilterConfig):

@@ -14,9 +14,9 @@ from streamgsp.config import Config
 from streamgsp.errors import InputError
 from streamgsp.io.wire import unpack
 from streamgsp.io.xdf.recorded import RecordedFile, Track
-from streamgsp.journal import Entry
-from streamgsp.output import Output
 from streamgsp.pipeline import Pipeline
+from streamgsp.pipeline.journal import Entry
+from streamgsp.pipeline.output import Output
 from streamgsp.stages.context import Message
 from streamgsp.stream import Stream
 

@@ -15,8 +15,8 @@ from streamgsp.errors import InputError
 from streamgsp.graph import Graph
 from streamgsp.graph.checks import checked_count
 from streamgsp.io.files.eeg import from_raw
+from streamgsp.layout import find_sensor
 from streamgsp.offline import Source
-from streamgsp.stages.first_graph import sensor_index
 from streamgsp.status import Status
 
 type Settings = Config | Mapping[str, Any] | None
@@ -80,7 +80,7 @@ def _of_nodes(graph: Graph, info: Any) -> Any:
     labels = graph.labels or [
         info["ch_names"][i] for i in mne.pick_types(info, eeg=True, exclude=[])
     ]
-    picks = [sensor_index(label, tuple(info["ch_names"]), "info") for label in labels]
+    picks = [find_sensor(label, tuple(info["ch_names"]), "info") for label in labels]
     if len(picks) != len(graph) or not info.get_montage():
         raise InputError("`info` must place each of the graph's nodes. Call `set_montage` first.")
     return mne.pick_info(info, picks)

@@ -11,8 +11,8 @@ from monitoring import burst_suppression, column, monitor, one_channel, ratio_er
 from signals import eeg, events, graphs
 from streamgsp import Config, InputError, Pipeline, Status, Stream
 from streamgsp.anesthesia import global_coherence, multitaper, permutation_entropy, spectral_edge
-from streamgsp.fits import run_fit
 from streamgsp.io.wire import pack, unpack
+from streamgsp.pipeline.fits import run_fit
 from streamgsp_simulators import anesthesia, simulate
 
 ON = {"anesthesia": {}}

@@ -5,8 +5,8 @@ import pytest
 
 from streamgsp import Config, InputError, Pipeline, Stream
 from streamgsp.commands import COMMANDS
+from streamgsp.config.schema import Section
 from streamgsp.description import Channel, Description
-from streamgsp.schema import Section
 from streamgsp_services.selection import choose
 
 ROOT = Path(__file__).parents[1]

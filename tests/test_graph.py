@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import expm
 
 from streamgsp import Graph, InputError
-from streamgsp.gaussian import Conditional
 from streamgsp.graph.weights import nearest_neighbours, with_weak_ties
+from streamgsp.numerics.gaussian import Conditional
 
 
 def random_weights(n, seed=0):

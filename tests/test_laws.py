@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from signals import CLASSIFIER, assert_same, eeg, events, graphs, joined, markers, with_ecg
 from streamgsp import Pipeline, Status, Stream
-from streamgsp.fits import run_fit
 from streamgsp.io.wire import pack, pack_json, unpack
+from streamgsp.pipeline.fits import run_fit
 from streamgsp.stages import STAGES
 
 SECONDS = 18

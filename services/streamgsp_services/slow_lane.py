@@ -2,7 +2,7 @@
 
 import logging
 
-from streamgsp.fits import run_fit
+from streamgsp.pipeline.fits import run_fit
 from streamgsp_services.jobs import SlowLaneJob
 from streamgsp_services.link import SLOW_LANE, SUPERVISOR, Link
 

@@ -3,7 +3,7 @@
 from streamgsp.anesthesia.conditions import Condition, classify
 from streamgsp.anesthesia.entropy import permutation_entropy
 from streamgsp.anesthesia.spatial import anteriorization, global_coherence
-from streamgsp.spectra import band_power, multitaper, spectral_edge
+from streamgsp.numerics.spectra import band_power, multitaper, spectral_edge
 
 __all__ = [
     "Condition",

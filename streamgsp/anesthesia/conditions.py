@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from streamgsp.arrays import Codes, Flags, Floats
 from streamgsp.jit import kernel
+from streamgsp.numerics.runs import runs
 
 CONSTANT_UV, CONSTANT_S = 0.02, 0.25
 """No living scalp stays this still for this long. EEG in volts, taken for microvolts, does."""
@@ -64,17 +65,13 @@ def examine(samples: Floats, rate: float, limit_uv: float) -> tuple[Codes, Float
     quiet[begun, newest.start :] = True
     quiet = _widened(quiet, BLUR_S * rate)
     for channel in np.flatnonzero(quiet.any(axis=1)):
-        for start, stop in _runs(quiet[channel]):
+        for start, stop in runs(quiet[channel]):
             stretch = conditions[channel, start:stop]
             is_check = lost[channel, start:stop].mean() > 0.3 or _is_ripple(
                 raw[channel, start:stop], rate
             )
             stretch[stretch == 0] = Condition.SENSOR_CHECK if is_check else Condition.SUPPRESSED
     return conditions.T, slow.T
-
-
-def _runs(flags: Flags) -> list[list[int]]:
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
 def _moving_mean(rows: Floats, length: float) -> Floats:
@@ -147,7 +144,7 @@ def _remove_heartbeats(row: Floats, rate: float, limit_uv: float) -> None:
     if (height < 0.3 * limit_uv).mean() < 0.15:
         return
     near = round(0.025 * rate)
-    spans = _runs(_widened(height > 0.7 * limit_uv, near))
+    spans = runs(_widened(height > 0.7 * limit_uv, near))
     beat_at, beat_height = -np.inf, 0.0
     for start, stop in spans:
         seconds, peak = (stop - start - 2 * near) / rate, height[start:stop].max()

@@ -8,9 +8,9 @@ from streamgsp.anesthesia.conditions import Condition, detrended, examine
 from streamgsp.anesthesia.entropy import permutation_entropy
 from streamgsp.anesthesia.spatial import anteriorization, global_coherence, is_full_cap
 from streamgsp.arrays import Codes, Flags, Floats, Integers
-from streamgsp.gaussian import Conditional
 from streamgsp.graph.weights import hjorth_weights
-from streamgsp.spectra import (
+from streamgsp.numerics.gaussian import Conditional
+from streamgsp.numerics.spectra import (
     band_power,
     density,
     multitaper,

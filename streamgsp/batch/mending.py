@@ -11,6 +11,7 @@ from scipy.signal import sosfilt
 from streamgsp.arrays import Floats
 from streamgsp.batch.tape import Tape, windows
 from streamgsp.config import Config
+from streamgsp.numerics.runs import runs
 from streamgsp.pipeline import Pipeline
 from streamgsp.repair import interpolate
 from streamgsp.rerun import Piece
@@ -144,8 +145,7 @@ class Mender:
 
 def _bend(path: Floats, status: NDArray[Any]) -> None:
     """A marker enters a gap without a jump. Spread over the gap what it misses at the far end."""
-    edges = np.flatnonzero(np.diff(status == Status.REPAIRED, prepend=False, append=False))
-    for start, stop in edges.reshape(-1, 2):
+    for start, stop in runs(status == Status.REPAIRED):
         if (
             start
             and stop - start > 2

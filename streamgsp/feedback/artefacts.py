@@ -5,7 +5,7 @@ import numpy as np
 from streamgsp.arrays import Codes, Flags, Floats, Integers
 from streamgsp.feedback.streaming import forgetting
 from streamgsp.jit import kernel
-from streamgsp.temporal import CausalFilter
+from streamgsp.numerics.temporal import CausalFilter
 
 SIGNS = ("blink", "muscle", "muscle")
 """A slow swing near the eyes; fast activity on all electrodes, and on the training electrodes."""

@@ -10,7 +10,7 @@ from streamgsp.errors import InputError
 from streamgsp.feedback import design
 from streamgsp.feedback.design import Band, Path
 from streamgsp.feedback.streaming import BandPower, Thinner, stride_for
-from streamgsp.temporal import CausalFilter
+from streamgsp.numerics.temporal import CausalFilter
 
 LONGEST_DELAY_S = 2.0
 SHORTEST_BASELINE_S = 10.0

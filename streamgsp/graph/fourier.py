@@ -3,6 +3,7 @@
 import numpy as np
 
 from streamgsp.arrays import Floats, Integers
+from streamgsp.numerics.runs import runs
 
 SAME_EIGENVALUE = 1e-10
 """Eigenvalues closer than this share of the largest differ only by rounding."""
@@ -68,10 +69,7 @@ def follow(eigenvalues: Floats, basis: Floats, previous: Floats) -> tuple[Floats
 def _repeats(eigenvalues: Floats) -> list[slice]:
     """The runs of two or more equal eigenvalues."""
     equal = eigenvalues[1:] - eigenvalues[:-1] <= SAME_EIGENVALUE * eigenvalues[-1]
-    if not equal.any():
-        return []
-    edges = np.flatnonzero(np.diff(equal, prepend=False, append=False)).reshape(-1, 2)
-    return [slice(first, last + 1) for first, last in edges]
+    return [slice(first, last + 1) for first, last in runs(equal)]
 
 
 def _in_node_order(modes: Floats) -> Floats:

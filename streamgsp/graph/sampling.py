@@ -82,7 +82,7 @@ def fill_harmonically(graph: Graph, signals: ArrayLike) -> Floats:
     >>> fill_harmonically(Graph([[0, 1, 0], [1, 0, 1], [0, 1, 0]]), [1, np.nan, 5]).round(9)
     array([1., 3., 5.])
     """
-    from streamgsp.gaussian import Conditional  # brings numba
+    from streamgsp.numerics.gaussian import Conditional  # brings numba
 
     signals = checked_signals(signals, len(graph))
     rows = np.array(as_rows(signals), order="C")

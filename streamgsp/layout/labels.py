@@ -49,15 +49,15 @@ def unique(labels: Sequence[str], stem: str) -> tuple[str, ...]:
     return tuple(given)
 
 
-def find_sensor(name: str, sensors: Sequence[str]) -> int:
-    """The index of the sensor that a user means.
+def find_sensor(name: str, sensors: Sequence[str], key: str = "") -> int:
+    """The index of the sensor that a user means. `key` says in a refusal where they named it.
 
     >>> find_sensor("cz", ["EEG Fz-REF", "EEG Cz-REF"])
     1
     """
     if name in sensors:
         return sensors.index(name)
-    wanted = bare(name)
+    wanted, where = bare(name), key and f"{key}: "
     known = [bare(sensor) for sensor in sensors]
     # A subject's prefix may be left out on either side, but two different ones never match.
     matches = [i for i, other in enumerate(known) if other == wanted] or [
@@ -67,18 +67,15 @@ def find_sensor(name: str, sensors: Sequence[str]) -> int:
     ]
     if len(matches) > 1:
         choices = listed(sensors[i] for i in matches)
-        raise InputError(f"{name!r} could be any of {choices}. Give the label in full.")
+        raise InputError(f"{where}{name!r} could be any of {choices}. Give the label in full.")
     if not matches:
-        raise InputError(f"There is no sensor {name!r}. {suggest(name, sensors)}")
+        raise InputError(f"{where}There is no sensor {name!r}. {suggest(name, sensors)}")
     return matches[0]
 
 
 def chosen(names: Iterable[str], sensors: Sequence[str]) -> list[int]:
     """The indices that the `channels` setting stands for, each once."""
-    try:
-        return list(dict.fromkeys(find_sensor(name, sensors) for name in names))
-    except InputError as error:
-        raise InputError(f"channels: {error}") from None
+    return list(dict.fromkeys(find_sensor(name, sensors, "channels") for name in names))
 
 
 def listed(labels: Iterable[str], limit: int = 12) -> str:

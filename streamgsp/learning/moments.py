@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamgsp.arrays import Flags, Floats
-from streamgsp.gaussian import Conditional
+from streamgsp.numerics.gaussian import Conditional
 
 RIDGE = 1e-6
 """Added to each variance, as a share of it: referenced or cleaned recordings lack rank."""

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from streamgsp.arrays import Flags, Floats
-from streamgsp.coverage import complete_part
 from streamgsp.errors import InputError, suggest
 from streamgsp.networks.bands import BANDS, Band, Complex, analytic, checked, segment_spectra
+from streamgsp.numerics.coverage import complete_part
 
 SHRINKAGE = 0.01
 """Towards the identity, since an average reference leaves a correlation matrix singular."""

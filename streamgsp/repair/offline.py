@@ -19,8 +19,9 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 
 from streamgsp.arrays import Flags, Floats, Integers
 from streamgsp.errors import InputError, suggest
-from streamgsp.gaussian import Conditional
+from streamgsp.graph.laplacians import laplacian_of
 from streamgsp.jit import kernel
+from streamgsp.numerics.gaussian import Conditional
 
 _DAMPING = 0.5
 _ROUNDING = 1e-6
@@ -211,7 +212,7 @@ def _baseline(values: Floats) -> Floats:
 
 
 def _harmonic(values: Floats, hidden: Flags, weights: Floats) -> Floats:
-    harmonic = Conditional.harmonic(np.diag(weights.sum(axis=1)) - weights)
+    harmonic = Conditional.harmonic(laplacian_of(weights))
     planes = np.moveaxis(values, 2, 0).copy()
     for plane in planes:
         harmonic.fill(plane, np.ascontiguousarray(hidden))

@@ -7,11 +7,11 @@ cognitive-behavioural neurofeedback studies (CRED-nf checklist)".
 from statistics import median
 from typing import Any
 
+from streamgsp.config.feedback import FeedbackConfig
 from streamgsp.feedback import allocate
 from streamgsp.feedback.reward import GUARD_S, MUSCLE_GUARDS
-from streamgsp.journal import Entry
+from streamgsp.pipeline.journal import Entry
 from streamgsp.report.summary import Summary
-from streamgsp.sections.feedback import FeedbackConfig
 
 HIDDEN = "Hidden, since the run is blinded."
 

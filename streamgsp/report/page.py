@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from streamgsp.journal import Entry
+from streamgsp.pipeline.journal import Entry
 from streamgsp.report import figures
 from streamgsp.report.checklist import checklist
 from streamgsp.report.summary import MOST_EVENTS, Summary

@@ -8,13 +8,13 @@ from streamgsp.anesthesia.conditions import Condition
 from streamgsp.anesthesia.spatial import is_full_cap
 from streamgsp.anesthesia.window import COHERENCE_WINDOWS, WINDOW_S, measure
 from streamgsp.commands import Acknowledge, Baseline, Command
+from streamgsp.config.anesthesia import AlarmsConfig
 from streamgsp.errors import InputError, suggest
-from streamgsp.sections.anesthesia import AlarmsConfig
+from streamgsp.layout import find_sensor
+from streamgsp.numerics.temporal import CausalFilter
 from streamgsp.stages.analysis import Analysis, each_window
 from streamgsp.stages.base import Block, Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
-from streamgsp.temporal import CausalFilter
 
 SLOWEST_HZ = 80
 ENOUGH_HZ = 200
@@ -49,7 +49,7 @@ class Anesthesia(Analysis):
             sections = butter(8, ANTI_ALIAS_HZ, fs=stream.rate, output="sos")
         self._filter = CausalFilter(sections, stream.columns[:, 0], stream.scales, stream.rate)
         names = config.channels or [s for s in stream.sensors if s != context.reference]
-        chosen = [sensor_index(name, stream.sensors, "anesthesia.channels") for name in names]
+        chosen = [find_sensor(name, stream.sensors, "anesthesia.channels") for name in names]
         self._chosen = np.unique(chosen or [0])
         self._alarms = Alarms(_rules(config.alarms))
         self._record, self._seconds = record.NO_RECORD, 0

@@ -5,10 +5,10 @@ import numpy as np
 from streamgsp.arrays import Floats
 from streamgsp.config import EegConfig
 from streamgsp.errors import InputError
+from streamgsp.numerics.temporal import CausalFilter
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
 from streamgsp.stream import Stream
-from streamgsp.temporal import CausalFilter
 
 NOTCH_QUALITY = 20
 

@@ -7,7 +7,8 @@ import numpy as np
 from streamgsp.arrays import Flags, Integers
 from streamgsp.config import Config, FilterConfig
 from streamgsp.graph import Graph
-from streamgsp.stages.first_graph import first_graph, sensor_index
+from streamgsp.layout import find_sensor
+from streamgsp.stages.first_graph import first_graph
 from streamgsp.stream import Stream
 
 type Message = dict[str, Any]
@@ -44,7 +45,7 @@ class Context:
         """The sensor that is declared to be the recorded reference, and is therefore flat."""
         if stream.kind == "eeg" and (name := config.eeg.recorded_reference) is not None:
             key = "eeg.recorded_reference"
-            self.reference = stream.sensors[sensor_index(name, stream.sensors, key)]
+            self.reference = stream.sensors[find_sensor(name, stream.sensors, key)]
         self.outbox: list[Message] = []
         self.unannounced = True
         """Whether the model has changed since the last `graph` message."""

@@ -27,21 +27,13 @@ def first_graph(
     return Graph(weights, stream.sensors), anchored, "edges" if edges else "geometry"
 
 
-def sensor_index(name: str, sensors: tuple[str, ...], key: str) -> int:
-    """The sensor that the setting `key` names."""
-    try:
-        return find_sensor(name, sensors)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
-
-
 def _listed_edges(stream: Stream, config: GraphConfig) -> list[tuple[int, int]]:
     if isinstance(config.edges, str):
         return plug_in_gait_edges(stream.sensors) if stream.kind == "markers" else []
     return [
         (
-            sensor_index(a, stream.sensors, "graph.edges"),
-            sensor_index(b, stream.sensors, "graph.edges"),
+            find_sensor(a, stream.sensors, "graph.edges"),
+            find_sensor(b, stream.sensors, "graph.edges"),
         )
         for a, b in config.edges or ()
     ]
@@ -53,7 +45,7 @@ def matched(graph: Graph, sensors: tuple[str, ...], source: str) -> Graph:
         nodes = list(range(len(graph)))
     else:
         key = f"{source} was made for other sensors"
-        nodes = [sensor_index(sensor, graph.labels, key) for sensor in sensors]
+        nodes = [find_sensor(sensor, graph.labels, key) for sensor in sensors]
     if len(set(nodes)) != len(sensors):
         raise InputError(
             f"{source} has {len(set(nodes))} nodes for the stream's {len(sensors)} "

@@ -7,9 +7,9 @@ import numpy as np
 from streamgsp.arrays import Codes
 from streamgsp.commands import Command, Mark
 from streamgsp.jit import kernel
+from streamgsp.layout import find_sensor
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
 from streamgsp.status import Fault
 
 
@@ -21,7 +21,7 @@ class Marks(Stage):
         sensors, states = context.stream.sensors, ["auto"] * len(context.stream.sensors)
         for state in ("good", "bad"):
             for name in getattr(context.config.repair, state):
-                states[sensor_index(name, sensors, f"repair.{state}")] = state
+                states[find_sensor(name, sensors, f"repair.{state}")] = state
         self.recall({"states": states})
 
     def process(self, block: Block) -> None:
@@ -32,9 +32,8 @@ class Marks(Stage):
     def apply(self, command: Command) -> None:
         if isinstance(command, Mark):
             states = list(self._states)
-            states[sensor_index(command.sensor, self.context.stream.sensors, "mark")] = (
-                command.state
-            )
+            sensor = find_sensor(command.sensor, self.context.stream.sensors, "mark")
+            states[sensor] = command.state
             self.recall({"states": states})
 
     def memory(self) -> Values:

@@ -5,9 +5,9 @@ import numpy as np
 from streamgsp.arrays import Floats
 from streamgsp.errors import InputError
 from streamgsp.graph.weights import hjorth_weights
+from streamgsp.layout import find_sensor
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
 from streamgsp.status import Status
 from streamgsp.stream import Stream
 
@@ -27,7 +27,7 @@ class Reference(Stage):
         if reference == "laplacian":
             weights = _hjorth(context.stream)
         elif reference != "average":
-            self._named = [sensor_index(name, sensors, "eeg.reference") for name in reference]
+            self._named = [find_sensor(name, sensors, "eeg.reference") for name in reference]
             weights[:, 0] = np.isin(np.arange(len(sensors)), self._named)
         self._weights = weights / weights.sum(axis=0)
 

@@ -7,9 +7,9 @@ import numpy as np
 from streamgsp.arrays import Floats
 from streamgsp.commands import Command, SetFilter
 from streamgsp.config import FilterConfig
-from streamgsp.gaussian import Conditional
 from streamgsp.graph.signals import as_rows
 from streamgsp.jit import kernel
+from streamgsp.numerics.gaussian import Conditional
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
 

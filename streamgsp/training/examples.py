@@ -13,9 +13,9 @@ from msgspec import structs
 from streamgsp.arrays import Floats, Integers
 from streamgsp.config import Config
 from streamgsp.errors import InputError
+from streamgsp.layout import find_sensor
 from streamgsp.networks.classifier import Recipe
 from streamgsp.offline import Source, open_sources
-from streamgsp.stages.first_graph import sensor_index
 from streamgsp.stages.networks.classifier import LEAST_COVERAGE
 
 
@@ -111,7 +111,7 @@ def from_recordings(
 
 def _windows(source: Source, recipe: Recipe, channels: Sequence[str]) -> Floats:
     key = f"{source.path} lacks a channel. Name those that all have in --channels"
-    nodes = [sensor_index(name, source.stream.sensors, key) for name in channels]
+    nodes = [find_sensor(name, source.stream.sensors, key) for name in channels]
     spans = {"window": recipe.window, "step": recipe.window}
     section = {"method": recipe.method, "bands": {"of the model": recipe.band}} | spans
     pieces = source.with_sections(connectivity=section).pieces()

@@ -14,9 +14,9 @@ from rig import PATIENCE_S, Program, Sender, Service, streamgsp, unique, until, 
 from streamgsp import Pipeline
 from streamgsp.client import subscribe
 from streamgsp.description import Channel, Description
-from streamgsp.donors import with_donors
 from streamgsp.feedback import allocate
 from streamgsp.io import lsl
+from streamgsp.offline.donors import with_donors
 from streamgsp.rerun import rerun
 from streamgsp.stream import Stream
 from streamgsp_simulators import simulate

@@ -20,8 +20,8 @@ from clients import websocket
 from rig import PATIENCE_S, Program, Service, streamgsp, unique, until
 from streamgsp import InputError
 from streamgsp.client import subscribe
+from streamgsp.config.server import ServerConfig
 from streamgsp.io.keys import make_keys, read_key_pair, read_public_key, read_token
-from streamgsp.server_config import ServerConfig
 from streamgsp_services.api.app import STATIC, create_app
 from streamgsp_services.api.guard import Guard
 from streamgsp_services.api.sockets import MAX_CLIENTS

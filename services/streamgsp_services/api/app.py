@@ -12,9 +12,9 @@ from msgspec import Raw
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from streamgsp.commands import COMMANDS, Command, Mark, Protocol, SetFilter
+from streamgsp.config.schema import explain
 from streamgsp.errors import suggest
 from streamgsp.io.wire import pack_json
-from streamgsp.schema import explain
 from streamgsp_services.api import health
 from streamgsp_services.api.backend import Backend
 from streamgsp_services.api.body_limits import BodyLimits

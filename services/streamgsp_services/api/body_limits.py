@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from streamgsp.schema import MAX_DEPTH
+from streamgsp.config.yaml_file import MAX_DEPTH
 
 MAX_BODY_BYTES = 2**16
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)

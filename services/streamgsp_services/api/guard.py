@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from streamgsp.server_config import ServerConfig
+from streamgsp.config.server import ServerConfig
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 TOKEN_PROTOCOL = "bearer."

@@ -6,8 +6,8 @@ from pathlib import Path
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
+from streamgsp.config.server import ServerConfig
 from streamgsp.io.keys import AUTHORIZED, read_key_pair, read_public_key
-from streamgsp.server_config import ServerConfig
 
 RESULTS = "inproc://results"
 

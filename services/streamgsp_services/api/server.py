@@ -11,9 +11,9 @@ from pathlib import Path
 import uvicorn
 import zmq
 
+from streamgsp.config.server import ServerConfig
 from streamgsp.errors import InputError
 from streamgsp.io.keys import read_token
-from streamgsp.server_config import ServerConfig
 from streamgsp_services.api.app import create_app
 from streamgsp_services.api.backend import Backend
 from streamgsp_services.api.connection import Connection

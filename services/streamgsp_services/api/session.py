@@ -6,8 +6,8 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from streamgsp.config import Case
+from streamgsp.config.schema import Section
 from streamgsp.io.profile import profile_folder
-from streamgsp.schema import Section
 from streamgsp_services.api.backend import Backend
 from streamgsp_services.link import SUPERVISOR, processing_address
 

@@ -42,8 +42,8 @@ def process(
 
     from streamgsp.batch import cohort
     from streamgsp.batch.plan import Job, find_inputs
-    from streamgsp.donors import with_donors
     from streamgsp.io.files import Hints
+    from streamgsp.offline.donors import with_donors
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # so that unfinished folders go
     settings, out = with_donors(load_config(config)) if config else None, out.resolve()

@@ -5,9 +5,9 @@ from secrets import token_hex
 from typing import Any
 
 from streamgsp.config import Config
+from streamgsp.config.server import ServerConfig
 from streamgsp.graph import Graph
 from streamgsp.layout.montage import load_montage
-from streamgsp.server_config import ServerConfig
 from streamgsp_services.jobs import SimulatorJob
 from streamgsp_services.supervisor import Supervisor
 
@@ -36,7 +36,7 @@ def serve(
 ) -> None:
     _check_files(config)
     if any(s.feedback and s.feedback.control.donor for s in (config, *config.streams)):
-        from streamgsp.donors import with_donors  # loads the whole pipeline
+        from streamgsp.offline.donors import with_donors  # loads the whole pipeline
 
         config = with_donors(config)
     server = config.server.overridden(port=port, zmq_port=zmq_port)

@@ -24,7 +24,7 @@ def spare(
     """Tell which electrodes or markers can be spared, and at what error."""
     from streamgsp.io.files import Hints
     from streamgsp.offline import open_sources
-    from streamgsp.sparing import choices
+    from streamgsp.offline.sparing import choices
 
     [source, *_], _ = open_sources(file, load_config(config), Hints(rate, unit, kind, variable))
     sensors = source.stream.sensors

@@ -33,9 +33,9 @@ def train(
     """Train a classifier on connectivity, and validate it on other people."""
     import numpy as np
 
+    from streamgsp.config.networks import ConnectivityConfig
     from streamgsp.io.files.text.columns import read_columns
     from streamgsp.networks.classifier import Classifier, Recipe
-    from streamgsp.sections.networks import ConnectivityConfig
     from streamgsp.training.examples import Examples, from_recordings, read_matrices
     from streamgsp.training.validation import MODELS, validate
 

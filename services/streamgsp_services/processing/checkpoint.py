@@ -5,7 +5,7 @@ from pathlib import Path
 
 from streamgsp.io.spool import Spool, read_spool
 from streamgsp.io.wire import pack, unpack
-from streamgsp.journal import Entry
+from streamgsp.pipeline.journal import Entry
 from streamgsp.stages.base import Values
 from streamgsp_services.jobs import JOURNAL_FILE
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from streamgsp.config import Config, Processing, StreamConfig
 from streamgsp.errors import InputError
-from streamgsp.fits import SlowLane
 from streamgsp.io.profile import newest_profile, with_profile
 from streamgsp.io.ring import RingReader
 from streamgsp.io.wire import pack
-from streamgsp.journal import Entry
 from streamgsp.pipeline import Pipeline
+from streamgsp.pipeline.fits import SlowLane
+from streamgsp.pipeline.journal import Entry
 from streamgsp.stages.base import Values
 from streamgsp.stream import Stream
 from streamgsp_services.jobs import ProcessingJob, Turn

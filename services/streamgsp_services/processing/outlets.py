@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from streamgsp.config.feedback import FeedbackConfig
 from streamgsp.description import Channel, Description
 from streamgsp.io import lsl
-from streamgsp.journal import Entry
-from streamgsp.sections.feedback import FeedbackConfig
+from streamgsp.pipeline.journal import Entry
 from streamgsp.stages.base import Block
 from streamgsp.stream import Stream
 

@@ -19,12 +19,12 @@ from streamgsp.io.files.rates import true_rate
 from streamgsp.io.files.recording import Recording
 from streamgsp.io.metadata import parse_description
 from streamgsp.io.xdf.chunks import MAGIC, Tag, walk, whole_chunks
+from streamgsp.io.xdf.recorded import JOURNAL_TYPE
 from streamgsp.layout import kind_of
 from streamgsp.layout.labels import unique
 from streamgsp.layout.plan import check_channel_count
 
 MAX_STREAMS = 1024
-_JOURNAL = "streamgsp-journal"
 _OVERLAP_S = 1.0
 """Segments of one source may seem to overlap by this much, since their clocks are fitted apart."""
 
@@ -56,7 +56,7 @@ def _headers(path: Path) -> dict[int, Description]:
                 content = file.read(chunk.stop - chunk.start)
                 description = parse_description(content[4:].decode(errors="replace"))
                 check_channel_count(len(description.channels))
-                if description.type != _JOURNAL:
+                if description.type != JOURNAL_TYPE:
                     descriptions[int.from_bytes(content[:4], "little")] = description
                 if len(descriptions) > MAX_STREAMS:
                     raise InputError(f"It has more than {MAX_STREAMS} streams. Record fewer.")

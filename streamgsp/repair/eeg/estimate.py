@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamgsp.arrays import Codes, Flags, Floats, Integers
-from streamgsp.gaussian import differs, regress
 from streamgsp.jit import kernel
+from streamgsp.numerics.gaussian import differs, regress
 from streamgsp.repair.eeg.model import Model
 
 DENSE_CAP = 72

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamgsp.arrays import Floats, Integers
-from streamgsp.gaussian import regress
 from streamgsp.jit import kernel
+from streamgsp.numerics.gaussian import regress
 from streamgsp.repair.eeg.model import Model
 from streamgsp.repair.eeg.window import ENERGY, ONE_BACK, PEAK, SLOW, TICKS, TWO_BACK, Window
 

@@ -5,16 +5,17 @@ import re
 import numpy as np
 
 from streamgsp.arrays import Flags, Floats
+from streamgsp.config.feedback import FeedbackConfig, Site
 from streamgsp.errors import InputError
 from streamgsp.feedback import design
 from streamgsp.feedback.custom import try_function
 from streamgsp.feedback.features import INDIVIDUAL_HZ, Recipe
 from streamgsp.feedback.streaming import stride_for
-from streamgsp.sections.feedback import FeedbackConfig, Site
+from streamgsp.graph.laplacians import laplacian_of
+from streamgsp.layout import find_sensor
 from streamgsp.stages import bandpass
 from streamgsp.stages.base import Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
 
 ALPHA = (8.0, 12.0)
 RATIO_SMOOTHING_S = 0.25
@@ -45,7 +46,7 @@ class Recipes:
         if not any(weights.values()):
             raise InputError(f"feedback.feature.{key}: every weight is zero. Give one a value.")
         sensors, key = self._context.stream.sensors, f"feedback.feature.{key}"
-        return {sensor_index(name, sensors, key): weight for name, weight in weights.items()}
+        return {find_sensor(name, sensors, key): weight for name, weight in weights.items()}
 
     def _check(self) -> None:
         feature, stream = self._config.feature, self._context.stream
@@ -171,7 +172,7 @@ class Recipes:
         weights = self._context.graph.weights[np.ix_(nodes, nodes)]
         if not weights.any():
             weights = 1 - np.eye(len(nodes))
-        eigenvalues, basis = np.linalg.eigh(np.diag(weights.sum(axis=1)) - weights)
+        eigenvalues, basis = np.linalg.eigh(laplacian_of(weights))
         return eigenvalues.clip(0) / eigenvalues.mean(), basis.T @ np.eye(len(alive))[alive]
 
     def _graph_band(self, alive: Flags) -> Floats:

@@ -5,11 +5,11 @@ from base64 import b64decode
 import numpy as np
 
 from streamgsp.arrays import Flags, Floats, Integers
+from streamgsp.config.feedback import FeedbackConfig
 from streamgsp.feedback.artefacts import MOST_UV, Artefacts
 from streamgsp.feedback.features import Recipe, build, columns_read
 from streamgsp.feedback.reward import Judge
 from streamgsp.feedback.streaming import Thinner
-from streamgsp.sections.feedback import FeedbackConfig
 from streamgsp.stages.base import Block
 from streamgsp.stages.feedback.recipes import Recipes
 from streamgsp.stream import Stream

@@ -44,7 +44,10 @@ class Feedback(Stage):
         config = context.config.feedback
         assert config
         if config.control.donor and not config.control.trace:
-            raise InputError("The donor is not read yet. Pass the config through `with_donors`.")
+            raise InputError(
+                "The donor is not read yet. Pass the config through "
+                "`streamgsp.offline.donors.with_donors`."
+            )
         self._config, self.period = config, context.samples(1 / TICKS)
         self._recipes = Recipes(context, config)
         self._path = SignalPath(context.stream, config, self._recipes)

@@ -9,12 +9,12 @@ from streamgsp.arrays import Floats
 from streamgsp.errors import InputError
 from streamgsp.graph import Graph
 from streamgsp.graph.ecg import fit_ecg
+from streamgsp.layout import find_sensor
+from streamgsp.numerics.temporal import CausalFilter
 from streamgsp.stages.analysis import Analysis, each_window, measured
 from streamgsp.stages.bandpass import sections
 from streamgsp.stages.base import Block, Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
-from streamgsp.temporal import CausalFilter
 
 FEWEST_S = 4
 
@@ -41,7 +41,7 @@ class EcgRemoval(Analysis):
         assert config
         super().__init__(context, config.window, config.step, len(stream.sensors))
         named = (name for name in stream.channels if re.search("E[CK]G", name.upper()))
-        column = sensor_index(config.channel or next(named, "ECG"), stream.channels, "ecg.channel")
+        column = find_sensor(config.channel or next(named, "ECG"), stream.channels, "ecg.channel")
         if column in stream.columns:
             raise InputError(
                 f"ecg.channel: {stream.channels[column]} is taken for an electrode on the head. "

@@ -3,11 +3,11 @@
 import numpy as np
 
 from streamgsp.arrays import Floats
-from streamgsp.coverage import complete_part
 from streamgsp.errors import InputError
 from streamgsp.graph import gradients
 from streamgsp.graph.signals import as_rows
 from streamgsp.learning import contrasts
+from streamgsp.numerics.coverage import complete_part
 from streamgsp.stages.analysis import SignalAnalysis, each_window
 from streamgsp.stages.base import Values
 from streamgsp.stages.context import Context

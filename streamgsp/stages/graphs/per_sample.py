@@ -6,9 +6,9 @@ from functools import partial
 from streamgsp.arrays import Floats
 from streamgsp.graph import Graph, slepians, wavelets
 from streamgsp.graph.signals import apply, from_rows
+from streamgsp.layout import find_sensor
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
 
 type Function = Callable[[Floats], Floats]
 
@@ -53,6 +53,6 @@ class Wavelets(PerSample, section="wavelets"):
 class Slepians(PerSample, section="slepians"):
     def on(self, graph: Graph) -> Function:
         sensors, modes = self.context.stream.sensors, min(self.settings.modes, len(graph))
-        region = {sensor_index(name, sensors, "slepians.region") for name in self.settings.region}
+        region = {find_sensor(name, sensors, "slepians.region") for name in self.settings.region}
         # A repeated eigenvalue may widen the band, but a topic keeps its shape.
         return partial(apply, slepians.slepians(graph, sorted(region), modes).vectors.T[:modes])

@@ -7,10 +7,10 @@ import numpy as np
 
 from streamgsp.arrays import Floats, Integers
 from streamgsp.errors import InputError
+from streamgsp.layout import find_sensor
 from streamgsp.stages.analysis import SignalAnalysis, each_window
 from streamgsp.stages.base import Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.first_graph import sensor_index
 from streamgsp.stages.networks.connectivity import usable_bands
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Classification(SignalAnalysis):
         model = _loaded(config.file, config.content)
         super().__init__(context, model.recipe.window, config.step)
         key = f"classifier.file: {config.file} was trained on other channels"
-        self._columns = [sensor_index(name, context.stream.sensors, key) for name in model.channels]
+        self._columns = [find_sensor(name, context.stream.sensors, key) for name in model.channels]
         usable_bands(
             {"of the model": model.recipe.band}, model.recipe.window, context, "classifier"
         )

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from streamgsp.schema import Section
-from streamgsp.sections.values import Band, Positive, Step, Switched, Window, WithFile
+from streamgsp.config.schema import Section
+from streamgsp.config.values import Band, Positive, Step, Switched, Window, WithFile
 
 type Method = Literal[
     "wpli",
@@ -33,10 +33,6 @@ class ModulesConfig(ConnectivityConfig):
     resolution: Positive = 1.0
 
 
-class HierarchyConfig(Section):
-    pass
-
-
 class ClassifierConfig(WithFile):
     step: Step = 2.0
 
@@ -50,5 +46,5 @@ class ClassifierConfig(WithFile):
 class NetworkAnalyses(Section):
     connectivity: Switched[ConnectivityConfig] = False
     modules: Switched[ModulesConfig] = False
-    hierarchy: Switched[HierarchyConfig] = False
+    hierarchy: Switched[Section] = False
     classifier: Switched[ClassifierConfig] = False

@@ -11,11 +11,11 @@ from streamgsp.arrays import Floats
 from streamgsp.commands import Command, parse_command
 from streamgsp.config import Config
 from streamgsp.errors import InputError
-from streamgsp.fits import Fits, SlowLane
-from streamgsp.gaps import GapFinder
 from streamgsp.graph import Graph
-from streamgsp.journal import Entry, Journal
-from streamgsp.output import Output, gather
+from streamgsp.pipeline.fits import Fits, SlowLane
+from streamgsp.pipeline.gaps import GapFinder
+from streamgsp.pipeline.journal import Entry, Journal
+from streamgsp.pipeline.output import Output, gather
 from streamgsp.stages import STAGES
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context, Message

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from streamgsp.errors import InputError
-from streamgsp.journal import Entry, Journal
+from streamgsp.pipeline.journal import Entry, Journal
 from streamgsp.stages import STAGES
 from streamgsp.stages.base import Stage, Values
 from streamgsp.stages.context import Context

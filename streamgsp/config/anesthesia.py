@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from streamgsp.schema import Section
-from streamgsp.sections.values import Labels, NonNegative, Positive
+from streamgsp.config.schema import Section
+from streamgsp.config.values import Labels, NonNegative, Positive
 
 
 class AlarmsConfig(Section):

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
+from streamgsp.config.schema import Section, beside_the_config
 from streamgsp.documents import read_text
-from streamgsp.schema import Section, beside_the_config
 
 
 def _ascending(band: tuple[float, float]) -> tuple[float, float]:
@@ -22,6 +22,7 @@ def _bare_heading_is_on(given: object) -> object:
 
 type Positive = Annotated[float, Field(gt=0)]
 type NonNegative = Annotated[float, Field(ge=0)]
+type File = Annotated[str, AfterValidator(beside_the_config)]
 type Labels = Annotated[tuple[str, ...], Field(min_length=1)]
 type Band = Annotated[tuple[NonNegative, Positive], AfterValidator(_ascending)]
 type Switched[T] = Annotated[T | Literal[False], BeforeValidator(_bare_heading_is_on)]

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from streamgsp.schema import Section, beside_the_config
-from streamgsp.sections.values import Band, Labels, NonNegative
+from streamgsp.config.schema import Section, beside_the_config
+from streamgsp.config.values import Band, File, Labels, NonNegative
 
 MAX_BLOCKS = 200
 BASELINE_S = (10, 600)
@@ -118,7 +118,7 @@ class ControlConfig(Section):
     number: Annotated[int, Field(ge=1, le=10**6)] | None = None
     """The participant's place in the schedule, if the start command gives none."""
     sham_band: Band | None = None
-    donor: Annotated[str, AfterValidator(beside_the_config)] | None = None
+    donor: File | None = None
     """The recording whose feedback the yoked arm gets."""
     trace: str | None = Field(default=None, repr=False)
     """Filled in from `donor`, so that a recording needs no other file."""

@@ -5,8 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field
 
+from streamgsp.config.schema import Section
+from streamgsp.config.values import File
 from streamgsp.errors import InputError
-from streamgsp.schema import Section, beside_the_config
 
 
 def _address(host: str) -> str:
@@ -19,7 +20,6 @@ def _address(host: str) -> str:
 
 
 type Port = Annotated[int, Field(ge=0, le=65535)]
-type File = Annotated[str, AfterValidator(beside_the_config)]
 
 
 class ServerConfig(Section):

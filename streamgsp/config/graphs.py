@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from streamgsp.schema import Section
-from streamgsp.sections.values import Labels, Step, Switched, Window, WithFile
+from streamgsp.config.schema import Section
+from streamgsp.config.values import Labels, Step, Switched, Window, WithFile
 
 type Count = Annotated[int, Field(ge=1)]
 
@@ -13,10 +13,6 @@ type Count = Annotated[int, Field(ge=1)]
 class BandlimitedConfig(Section):
     modes: Count = 8
     keep: Literal["lowest", "largest"] = "lowest"
-
-
-class NodeSmoothnessConfig(Section):
-    pass
 
 
 class WaveletsConfig(Section):
@@ -59,7 +55,7 @@ class EcgConfig(Section):
 
 class GraphAnalyses(Section):
     bandlimited: Switched[BandlimitedConfig] = False
-    node_smoothness: Switched[NodeSmoothnessConfig] = False
+    node_smoothness: Switched[Section] = False
     wavelets: Switched[WaveletsConfig] = False
     slepians: Switched[SlepiansConfig] = False
     gradients: Switched[GradientsConfig] = False

@@ -1,0 +1,1 @@
+"""Filters in time, spectra and Gaussian conditioning, which the other mathematics shares."""

@@ -1,1 +1,0 @@
-"""The sections of the configuration that turn an analysis on."""
