@@ -20,7 +20,11 @@ def kernel[F: Callable[..., object]](function: F) -> F:
     # numba watches only a kernel's own file, and would keep what it took in from the others.
     function.__qualname__ += f"_{_fingerprint(function.__module__):08x}"
     compiler = numba.njit(
-        cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, _nrt=False
+        cache=True,
+        forceinline=True,
+        error_model="numpy",
+        fastmath={"reassoc", "contract"},
+        _nrt=False,
     )
     return cast(F, compiler(function))
 

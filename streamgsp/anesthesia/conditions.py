@@ -1,6 +1,7 @@
 """Tells suppression from what only looks like it: lost signal, a sensor check, or cautery."""
 
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,9 +55,7 @@ def examine(samples: Floats, rate: float, limit_uv: float) -> tuple[Codes, Float
     conditions = np.zeros(raw.shape, np.uint8)
     conditions[artefact], conditions[lost] = Condition.ARTEFACT, Condition.LOST
     quiet = np.zeros(raw.shape, bool)
-    stilled = slow.copy()
-    for row in stilled:
-        _remove_heartbeats(row, rate, limit_uv)
+    stilled = _without_heartbeats(slow, rate, limit_uv)
     stilled[artefact | np.isnan(raw)] = np.nan
     _mark_quiet(stilled, round(QUIET_S * rate), max(1, int(rate / 64)), limit_uv, quiet)
     # The newest stretch may go on, so less of it counts for now. Its very end has no filter yet.
@@ -96,9 +95,16 @@ def _level(raw: Floats, hidden: Flags) -> Floats:
 
 
 def detrended(samples: Floats) -> Floats:
-    ramp = np.linspace(-1, 1, len(samples))
-    slopes = ramp @ samples / (ramp @ ramp)
-    return samples - samples.mean(axis=0) - np.multiply.outer(ramp, slopes)
+    """Without each column's mean and slope."""
+    lines = _lines(len(samples))
+    return samples - lines @ (lines.T @ samples)
+
+
+@lru_cache(maxsize=16)
+def _lines(length: int) -> Floats:
+    """(length, 2) a constant and a ramp, which are orthonormal."""
+    lines = np.column_stack([np.ones(length), np.arange(length) - (length - 1) / 2])
+    return lines / np.linalg.norm(lines, axis=0)
 
 
 def _is_mains(hz: Floats, rate: float) -> Flags:
@@ -135,25 +141,45 @@ def _is_ripple(stretch: Floats, rate: float) -> bool:
     )
 
 
-def _remove_heartbeats(row: Floats, rate: float, limit_uv: float) -> None:
-    """Bridge each brief spike that towers over quiet surroundings, and the wave that follows."""
+def _without_heartbeats(rows: Floats, rate: float, limit_uv: float) -> Floats:
     from scipy.ndimage import median_filter
 
-    baseline = median_filter(row, round(0.6 * rate) | 1)
-    height = np.abs(row - baseline)
-    if (height < 0.3 * limit_uv).mean() < 0.15:
-        return
-    near = round(0.025 * rate)
-    spans = runs(_widened(height > 0.7 * limit_uv, near))
-    beat_at, beat_height = -np.inf, 0.0
-    for start, stop in spans:
-        seconds, peak = (stop - start - 2 * near) / rate, height[start:stop].max()
-        reach = round(0.3 * rate)
-        around = np.r_[height[max(0, start - reach) : start], height[stop : stop + reach], 0]
-        if stop - beat_at < T_WAVE_S * rate and peak < 0.6 * beat_height:
-            row[start:stop] = baseline[start:stop]
-        elif seconds < QRS_S and peak > 5 * np.median(around):
-            row[start:stop], beat_at, beat_height = baseline[start:stop], start + near, peak
+    stilled, baseline = rows.copy(), np.empty(rows.shape[1])
+    for row in stilled:
+        median_filter(row, round(0.6 * rate) | 1, output=baseline)
+        height = np.abs(row - baseline)
+        if np.count_nonzero(height < 0.3 * limit_uv) >= 0.15 * len(row):
+            _bridge_beats(row, baseline, height, rate, 0.7 * limit_uv)
+    return stilled
+
+
+@kernel
+def _bridge_beats(row: Floats, baseline: Floats, height: Floats, rate: float, least: float) -> None:
+    """Bridge each brief spike that towers over quiet surroundings, and the wave that follows."""
+    near, reach, n = round(0.025 * rate), round(0.3 * rate), len(row)
+    beat_at, beat_height, t = -np.inf, 0.0, 0
+    while t < n:
+        if height[t] <= least:
+            t += 1
+            continue
+        start, last, peak = max(0, t - near), t, 0.0
+        while t < n and t <= last + 2 * near + 1:
+            if height[t] > least:
+                last, peak = t, max(peak, height[t])
+            t += 1
+        stop = min(n, last + near + 1)
+        if not (stop - beat_at < T_WAVE_S * rate and peak < 0.6 * beat_height):
+            if (stop - start - 2 * near) / rate >= QRS_S:
+                continue
+            below, count = 1, 1
+            for k in range(max(0, start - reach), min(n, stop + reach)):
+                around = not start <= k < stop
+                below, count = below + (around and 5 * height[k] < peak), count + around
+            if 2 * below <= count:
+                continue
+            beat_at, beat_height = start + near, peak
+        for k in range(start, stop):
+            row[k] = baseline[k]
 
 
 @kernel
@@ -172,16 +198,23 @@ def _mark_constant(rows: Floats, length: int, marked: Flags) -> None:
 def _mark_quiet(rows: Floats, length: int, hop: int, limit: float, quiet: Flags) -> None:
     """Every sample of every stretch of this length that stays within the limit of its trend."""
     middle, spread = (length - 1) / 2, length * (length**2 - 1) / 12
+    half = int(middle)
     for c in range(len(rows)):
+        marked_from = rows.shape[1]
         for start in range(rows.shape[1] - length, -1, -hop):
             x = rows[c, start : start + length]
+            # No line passes close to three points that are so far from lying on one.
+            if abs(x[0] + x[2 * half] - 2 * x[half]) > 4 * limit:
+                continue
             mean = slope = 0.0
             for t in range(length):
-                mean += x[t] / length
-                slope += x[t] * (t - middle) / spread
-            t = 0
-            while t < length and abs(x[t] - mean - slope * (t - middle)) <= limit:
-                t += 1
-            if t == length:
-                for k in range(start, start + length):
+                mean += x[t]
+                slope += x[t] * (t - middle)
+            mean, slope = mean / length, slope / spread
+            within = 0
+            for t in range(length):
+                within += abs(x[t] - mean - slope * (t - middle)) <= limit
+            if within == length:
+                for k in range(start, min(start + length, marked_from)):
                     quiet[c, k] = True
+                marked_from = start

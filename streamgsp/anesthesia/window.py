@@ -42,8 +42,7 @@ def measure(
 
     `seconds` holds, for each of its seconds, the share of time in each `Condition`.
     """
-    rows = rows.astype(float)
-    window = rows[-WINDOW_S * second :]
+    window = rows[-WINDOW_S * second :].astype(float)
     conditions, slow = examine(window, rate, limit_uv)
     usable = (conditions <= Condition.SUPPRESSED).all(axis=0)
     overall, used = _consensus(conditions[:, chosen]), chosen[usable[chosen]]
@@ -111,18 +110,19 @@ def _spatial(
     if placed.sum() < n / 2 or not is_full_cap(positions[placed], fewest=8):
         return result
     weights = hjorth_weights(positions[placed])
-    laplacian = rows[:, placed] - rows[:, placed] @ (weights / weights.sum(axis=0))
-    newest, *earlier = laplacian.reshape(-1, length, placed.sum())[::-1]
-    loudest = 10 * np.square(detrended(newest)).mean()  # an artefact would pass for coherence
-    windows = [w for w in map(detrended, [newest, *earlier]) if np.square(w).mean() < loudest]
-    hz, coefficients = taper_coefficients(np.stack(windows, axis=1), rate)
+    hjorth = np.eye(len(weights)) - weights / weights.sum(axis=0)
+    pieces = (rows if placed.all() else rows[:, placed]).reshape(-1, length, len(hjorth))[::-1]
+    referred = [(detrended(piece) @ hjorth).astype(np.float32) for piece in pieces]
+    loudest = 10 * np.vdot(referred[0], referred[0])  # an artefact would pass for coherence
+    windows = np.array([w.T for w in referred if np.vdot(w, w) < loudest]).transpose(2, 0, 1)
+    hz, coefficients = taper_coefficients(windows, rate, dtype=np.float32)
     alpha = band_power(hz, density(coefficients[:, :, 0]), BANDS["alpha"])
     result["anteriorization"] = anteriorization(alpha, positions[placed])
-    if len(windows) >= COHERENCE_WINDOWS - 1:
+    if windows.shape[1] >= COHERENCE_WINDOWS - 1:
         bins = np.rint(FREQUENCIES / hz[1]).astype(int).clip(max=len(hz) - 1)
         estimates = np.concatenate(coefficients[:, bins].transpose(2, 0, 1, 3))
         result["global_coherence"] = global_coherence(estimates).astype(np.float32)
-    return result | (_on_graph(rows[-length:], rate, usable, graph) if graph else {})
+    return result | (_on_graph(rows[-length:].astype(float), rate, usable, graph) if graph else {})
 
 
 def _on_graph(window: Floats, rate: float, usable: Flags, graph: Values) -> Values:

@@ -85,10 +85,10 @@ def _personal(memory: Values) -> Values:
 
 
 def _alike(saved: Any, fresh: Any) -> bool:
-    """Whether they have one structure. An axis that starts empty may have any length."""
+    """Whether it has all of that structure. An axis that starts empty may have any length."""
     if isinstance(fresh, dict):
-        same_keys = isinstance(saved, dict) and saved.keys() == fresh.keys()
-        return same_keys and all(_alike(saved[key], fresh[key]) for key in fresh)
+        has_all = isinstance(saved, dict) and saved.keys() >= fresh.keys()
+        return has_all and all(_alike(saved[key], fresh[key]) for key in fresh)
     if isinstance(fresh, np.ndarray):
         return (
             isinstance(saved, np.ndarray)

@@ -6,6 +6,7 @@ from streamgsp.arrays import Floats
 from streamgsp.graph.checks import checked_count
 from streamgsp.graph.weights import NEIGHBOURS
 from streamgsp.jit import kernel
+from streamgsp.numerics.small import median
 
 
 def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
@@ -21,17 +22,17 @@ def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
     costs = np.minimum(sparsity(distances, neighbours) * distances, 1e5)
     np.fill_diagonal(costs, np.inf)
 
-    weights, v = np.empty_like(costs), 1 + costs.min(axis=1)
-    value = _dual(v, costs, weights)
+    weights, hessian = np.empty((2, *costs.shape))
+    v, gradient = 1 + costs.min(axis=1), np.empty(len(costs))
+    terms = costs, weights, gradient, hessian
+    value = _dual(v, *terms)
     for _ in range(200):
-        gradient, edges = weights.sum(axis=1) - 1 / v, 0.5 * (weights > 0)
-        edges.flat[:: len(v) + 1] = edges.sum(axis=1) + v**-2
-        step = np.linalg.solve(edges, gradient)
+        step = np.linalg.solve(hessian, gradient)
         if (gain := gradient @ step) < 1e-11:
-            _dual(v - step, costs, weights)
+            _dual(v - step, *terms)
             break
         size, before = 1.0, value
-        while (value := _dual(v - size * step, costs, weights)) > before - 1e-4 * size * gain:
+        while (value := _dual(v - size * step, *terms)) > before - 1e-4 * size * gain:
             if size < 1e-12:
                 break
             size /= 2
@@ -40,14 +41,17 @@ def log_degree(covariance: Floats, neighbours: int = NEIGHBOURS) -> Floats:
 
 
 @kernel
-def _dual(v: Floats, costs: Floats, weights: Floats) -> float:
-    """Its value at v. Fills in the weights there."""
+def _dual(v: Floats, costs: Floats, weights: Floats, gradient: Floats, hessian: Floats) -> float:
+    """Its value at v. Fills in the weights there, and its derivatives."""
     value = 0.0
     for i in range(len(v)):
-        value -= np.log(v[i]) if v[i] > 0 else -np.inf
+        degree = edges = 0.0
         for j in range(len(v)):
-            weights[i, j] = max((v[i] + v[j]) / 2 - costs[i, j], 0.0)
-            value += weights[i, j] ** 2 / 2
+            weight = weights[i, j] = max((v[i] + v[j]) / 2 - costs[i, j], 0.0)
+            edge = hessian[i, j] = 0.5 if weight > 0 else 0.0
+            value, degree, edges = value + weight**2 / 2, degree + weight, edges + edge
+        value -= np.log(v[i]) if v[i] > 0 else -np.inf
+        gradient[i], hessian[i, i] = degree - 1 / v[i], edges + 1 / v[i] ** 2
     return value
 
 
@@ -61,5 +65,5 @@ def sparsity(distances: Floats, neighbours: int) -> float:
     around_k = ranked[:, k - 1 : k + 1]
     spread = k * around_k**2 - nearest_sum * around_k
     # A few tied nodes, such as identical channels, must not set θ for all the others.
-    floor = 1e-2 * np.median(spread) + 1e-9 * ranked.mean() ** 2
+    floor = 1e-2 * median(spread) + 1e-9 * ranked.mean() ** 2
     return float(np.sqrt(np.mean(np.maximum(spread, floor) ** -0.5, axis=0).prod()))

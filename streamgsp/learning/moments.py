@@ -10,6 +10,7 @@ import numpy as np
 
 from streamgsp.arrays import Flags, Floats
 from streamgsp.numerics.gaussian import Conditional
+from streamgsp.numerics.small import among, median
 
 RIDGE = 1e-6
 """Added to each variance, as a share of it: referenced or cleaned recordings lack rank."""
@@ -41,74 +42,71 @@ class Moments(NamedTuple):
         """Take in zero-mean rows, in which NaN is a hole.
 
         A variable is seen once a batch holds `fewest` values of it. The past counts `keep`
-        times what it did, and no row counts for more energy than `cap` typical rows.
+        times what it did, and no row counts for more energy than `cap` typical rows: louder
+        ones are scaled down in place.
         """
-        holes = holes_in(rows)
-        seen = self.seen | (len(rows) - (0 if holes is None else holes.sum(axis=0)) >= fewest)
-        if holes is not None or not seen.all():
+        energy, holes = np.vecdot(rows, rows), None
+        seen, present = self.seen | (len(rows) >= fewest), rows.shape[1]
+        if not seen.all() or np.isnan(energy.sum()):
+            seen = self.seen | (np.sum(~np.isnan(rows), axis=0) >= fewest)
             # An empty row says nothing, and must not wear down what is known.
             rows = rows[:, seen]
             rows = np.ascontiguousarray(rows[~np.isnan(rows).all(axis=1)])
-            holes = holes_in(rows)
+            missing = np.isnan(rows)
+            rows[missing], present = 0, rows.shape[1] - missing.sum(axis=1)
+            energy, holes = np.vecdot(rows, rows), missing if missing.any() else None
         if not rows.size:
             return self
-        present = rows.shape[1]
-        if holes is not None:
-            rows[holes], present = 0, present - holes.sum(axis=1)
-        energy = np.vecdot(rows, rows) / present
-        usual = np.diag(self.covariance)[self.seen].mean() if self.seen.any() else 0
-        if not (energy > SILENT * usual).any():
+        energy /= present
+        usual = self.covariance.trace() / max(np.count_nonzero(self.seen), 1)
+        if not energy.max() > SILENT * usual:
             return self
-        typical = min(np.median(energy), usual or np.inf)
-        weights = np.ones(len(rows))
-        if typical > 0 and cap < np.inf:
-            weights = cap * typical / np.maximum(energy, cap * typical)
+        limit, weights = cap * min(median(energy), usual or np.inf), np.ones(len(rows))
+        if limit > 0:
+            loud = np.flatnonzero(energy > limit)
+            weights[loud] = limit / energy[loud]
+            rows[loud] *= np.sqrt(weights[loud, None])
 
-        among_seen = np.ix_(seen, seen)
+        among_seen = among(seen)
         past, known = self.covariance[among_seen], self.seen[seen]
         share = len(rows) / (keep * self.weight + len(rows))
         if known.all():
-            batch = _expected(rows, holes, weights, past)
+            batch = (1 - share) * past + share * _expected(rows, holes, weights, past)
         else:
             batch = past + np.diag(~known * energy.mean())
             for _ in range(1 if holes is None else 15):
                 batch = _expected(rows, holes, weights, batch)
                 if known.any():  # the past still knows what this batch does not show
                     batch = (1 - share) * _extended(past, known, batch) + share * batch
-            share = 1.0
-        covariance = np.zeros_like(self.covariance)
-        covariance[among_seen] = (1 - share) * past + share * batch
+        covariance = np.zeros(self.covariance.shape)
+        covariance[among_seen] = batch
         return Moments(covariance, seen, keep * self.weight + len(rows))
 
 
-def holes_in(rows: Floats) -> Flags | None:
-    """None if there are none, as is usual, so that clean rows cost one pass."""
-    return holes if (holes := np.isnan(rows)).any() else None
-
-
 def precision_of(covariance: Floats, ridge: float = RIDGE) -> Floats:
-    variances = np.diag(covariance)
-    return np.linalg.inv(covariance + np.diag(ridge * (variances + 1e-3 * variances.mean())))
+    ridged = covariance.copy()
+    ridged.flat[:: len(ridged) + 1] += ridge * (
+        covariance.diagonal() + 1e-3 * covariance.trace() / len(ridged)
+    )
+    return np.linalg.inv(ridged)
 
 
 def centred(samples: Floats) -> Floats:
     """Each column less the mean of its finite values. The others become NaN."""
+    if np.isfinite(sums := np.einsum("i...->...", samples)).all():
+        return samples - sums / len(samples)
     finite = np.isfinite(samples)
-    if finite.all():
-        return samples - np.einsum("i...->...", samples) / len(samples)
     means = np.where(finite, samples, 0).sum(axis=0) / np.maximum(finite.sum(axis=0), 1)
     return np.where(finite, samples - means, np.nan)
 
 
 def _expected(rows: Floats, holes: Flags | None, weights: Floats, model: Floats) -> Floats:
-    """The rows' covariance, with holes as the model expects them. Fills them in place."""
-    unknown: Floats | float = 0.0
-    if holes is not None:
-        conditional = Conditional(precision_of(model))
-        conditional.fill(rows, holes)
-        unknown = conditional.uncertainty(holes, weights)
-    weighted = rows * np.sqrt(weights)[:, None]
-    return (weighted.T @ weighted + unknown) / len(rows)
+    """The weighted rows' covariance, with holes as the model expects them. Fills those in."""
+    if holes is None:
+        return rows.T @ rows / len(rows)
+    conditional = Conditional(precision_of(model))
+    conditional.fill(rows, holes)
+    return (rows.T @ rows + conditional.uncertainty(holes, weights)) / len(rows)
 
 
 def _extended(past: Floats, known: Flags, recent: Floats) -> Floats:

@@ -55,21 +55,18 @@ def checked(samples: ArrayLike, rate: float, bands: Mapping[str, Band]) -> Float
     return values
 
 
-def segment_spectra(samples: Floats, rate: float, band: Band) -> tuple[Complex, Flags]:
+def segment_spectra(samples: Floats, length: int) -> tuple[Complex, Flags]:
     """(frequencies, segments, sensors) coefficients of Hann segments that overlap by half.
 
     Also which segments of which sensors are whole. The others are 0.
     """
-    length = round(segment_seconds(band) * rate)
     hop = length // 2
     segments = sliding_window_view(samples[(len(samples) - length) % hop :], length, axis=0)[::hop]
     whole = np.isfinite(segments).all(axis=2)
     segments = np.where(whole[..., None], segments, 0)
     segments -= segments[..., :1].copy()  # so that a flat sensor leaves no rounding
     segments -= segments.mean(axis=2, keepdims=True)
-    bins = np.arange(length // 2 + 1) * rate / length
-    inside = (bins >= band[0]) & (bins <= band[1])
-    return np.moveaxis(np.fft.rfft(segments * np.hanning(length))[..., inside], 2, 0), whole
+    return np.moveaxis(np.fft.rfft(segments * np.hanning(length)), 2, 0), whole
 
 
 def analytic(samples: Floats, rate: float, band: Band) -> tuple[Complex, Flags]:

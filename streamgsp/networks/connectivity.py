@@ -5,6 +5,7 @@ of a window is NaN in the result.
 """
 
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from math import ceil
 from typing import Any
 
@@ -13,7 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from streamgsp.arrays import Flags, Floats
 from streamgsp.errors import InputError, suggest
-from streamgsp.networks.bands import BANDS, Band, Complex, analytic, checked, segment_spectra
+from streamgsp.networks.bands import (
+    BANDS,
+    Band,
+    Complex,
+    analytic,
+    checked,
+    segment_seconds,
+    segment_spectra,
+)
 from streamgsp.numerics.coverage import complete_part
 
 SHRINKAGE = 0.01
@@ -41,12 +50,16 @@ def connectivity(
     if method not in METHODS:
         raise InputError(f"There is no connectivity {method!r}. {suggest(method, METHODS)}")
     values, layers = checked(samples, rate, bands), []
+    spectra_of = cache(partial(segment_spectra, values))  # most bands share a length
     for band in bands.values():
         if method == "envelope":
             signals, measured = analytic(values, rate, band)
             layer = _envelope(signals, measured)
         else:
-            spectra, measured = segment_spectra(values, rate, band)
+            length = round(segment_seconds(band) * rate)
+            spectra, measured = spectra_of(length)
+            hz = np.arange(len(spectra)) * rate / length
+            spectra = spectra[(hz >= band[0]) & (hz <= band[1])]
             if pooled or method in ("correlation", "partial_correlation"):
                 measured = np.tile(measured, (len(spectra), 1))
                 spectra = spectra.reshape(1, *measured.shape)

@@ -8,7 +8,6 @@ communities" (2019).
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from streamgsp.arrays import Flags, Floats, Integers
@@ -24,23 +23,42 @@ type _Tally = tuple[Floats, Flags, Integers]
 
 
 class Quality(NamedTuple):
-    adjacency: Sparse
+    """Its matrices are bare compressed rows: SciPy takes longer to make one than to search it."""
+
+    adjacency: _Rows
     """A, symmetric."""
-    null: Sparse
+    null: _Rows
     """U, (vertices, layers)."""
+    layers: int
+
+    @classmethod
+    def from_sparse(cls, adjacency: Sparse, null: Sparse) -> Self:
+        return cls(_rows(adjacency), _rows(null), null.shape[1])
+
+    @property
+    def vertices(self) -> int:
+        return len(self.null[0]) - 1
 
     def of(self, labels: Integers) -> float:
-        grouped = self.grouped(labels)
-        return float(grouped.adjacency.trace() - np.sum(grouped.null.data**2))
+        """As a share of all weight."""
+        (starts, neighbours, weights), (_, _, shares), _ = self.grouped(labels)
+        inside = neighbours == np.arange(len(starts) - 1).repeat(np.diff(starts))
+        return float((weights[inside].sum() - shares @ shares) / weights.sum())
 
     def grouped(self, groups: Integers) -> Self:
-        """With each group as one vertex."""
-        n = len(groups)
-        member = scipy.sparse.csr_array(
-            (np.ones(n), groups.astype(np.int32), np.arange(n + 1, dtype=np.int32))
-        )
-        total = member.T.tocsr()
-        return type(self)(total @ self.adjacency @ member, total @ self.null)
+        """With each group as one vertex. Groups are numbered from 0, without a gap."""
+        members, n = np.argsort(groups, stable=True), int(groups.max()) + 1
+        adjacency = _merged(self.adjacency, members, groups, groups, n)
+        null = _merged(self.null, members, groups, np.arange(self.layers), self.layers)
+        return type(self)(adjacency, null, self.layers)
+
+    def terms(self) -> _Terms:
+        """A, U and Uᵀ."""
+        starts, layers, shares = self.null
+        order = np.argsort(layers, stable=True)
+        ends = layers[order].searchsorted(np.arange(self.layers + 1)).astype(np.int32)
+        peers = np.arange(self.vertices, dtype=np.int32).repeat(np.diff(starts))
+        return self.adjacency, self.null, (ends, peers[order], shares[order])
 
 
 def improved(
@@ -56,7 +74,7 @@ def improved(
         quality, labels = quality.grouped(homes), _of_groups(labels, homes)
     while True:
         n = len(labels)
-        terms = _rows(quality.adjacency), _rows(quality.null), _rows(quality.null.T.tocsr())
+        terms = quality.terms()
         tally = np.zeros(n), np.zeros(n, bool), np.empty(n, np.int64)
         sizes = np.bincount(labels, minlength=n)
         unused = np.argsort(sizes > 0, kind="stable")
@@ -87,6 +105,37 @@ def _of_groups(labels: Integers, groups: Integers) -> Integers:
 
 def _rows(matrix: Sparse) -> _Rows:
     return np.asarray(matrix.indptr, np.int32), np.asarray(matrix.indices, np.int32), matrix.data
+
+
+def _merged(
+    matrix: _Rows, members: Integers, rows: Integers, columns: Integers, width: int
+) -> _Rows:
+    """The sums over groups of rows and of columns. `members` lists the rows by group."""
+    size = len(matrix[2])
+    merged = np.zeros(rows.max() + 2, np.int32), np.empty(size, np.int32), np.empty(size)
+    _merge(matrix, members, rows, columns, np.full(width, -1), merged)
+    return merged[0], merged[1][: merged[0][-1]], merged[2][: merged[0][-1]]
+
+
+@kernel
+def _merge(
+    matrix: _Rows,
+    members: Integers,
+    rows: Integers,
+    columns: Integers,
+    places: Integers,
+    merged: _Rows,
+) -> None:
+    (starts, indices, values), (new_starts, new_indices, sums) = matrix, merged
+    count = 0
+    for member in members:
+        for e in range(starts[member], starts[member + 1]):
+            column = columns[indices[e]]
+            if places[column] < new_starts[rows[member]]:  # new to this row
+                places[column], new_indices[count], sums[count] = count, column, 0.0
+                count += 1
+            sums[places[column]] += values[e]
+        new_starts[rows[member] + 1] = count
 
 
 @kernel

@@ -34,7 +34,7 @@ def modularity(network: Multilayer, labels: ArrayLike, resolution: float = 1.0) 
     if np.shape(labels) != network.shape:
         raise InputError(f"This network needs {network.shape} labels, not {np.shape(labels)}.")
     quality = _quality(network, resolution)
-    return quality.of(numbered(np.ravel(labels))) / float(quality.adjacency.sum())
+    return quality.of(numbered(np.ravel(labels)))
 
 
 def find_modules(
@@ -52,7 +52,7 @@ def find_modules(
     if runs < 1:
         raise InputError(f"`runs` is {runs}. Ask for at least 1.")
     quality, rng = _quality(network, resolution), np.random.default_rng(seed)
-    singles = np.arange(quality.adjacency.shape[0])
+    singles = np.arange(quality.vertices)
     starts = [singles if start is None else start.ravel(), *[singles] * (runs - 1)]
     found = [_optimised(quality, labels, network.shape, rng) for labels in starts]
     best = max(found, key=quality.of)
@@ -63,7 +63,7 @@ def find_modules(
         best = _optimised(quality, best, network.shape, rng)
     return Modules(
         numbered(best).reshape(network.shape),
-        quality.of(best) / float(quality.adjacency.sum()),
+        quality.of(best),
         np.reshape(found, (runs, *network.shape)),
     )
 
@@ -88,5 +88,4 @@ def _quality(network: Multilayer, resolution: float) -> Quality:
     rows = np.arange(shares.size + 1, dtype=np.int32)
     null = scipy.sparse.csr_array((shares.ravel(), rows[:-1] // network.n_nodes, rows))
     adjacency = (adjacency + adjacency.T) / (2 * network.mean_weight)
-    adjacency.indices, adjacency.indptr = scipy.sparse.safely_cast_index_arrays(adjacency)
-    return Quality(adjacency, null)
+    return Quality.from_sparse(adjacency, null)

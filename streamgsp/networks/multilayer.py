@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy
@@ -59,18 +59,18 @@ class Multilayer:
         blocks = []
         for layer, place in zip(stack, np.ndindex(shape), strict=True):
             name = ", ".join(f"{key}={named[key][i]}" for key, i in zip(named, place, strict=True))
-            blocks.append(edges_of(layer, f"The layer {name}"))
-            if blocks[-1].shape != blocks[0].shape:
+            blocks.append(_edges(layer, f"The layer {name}"))
+            if blocks[-1].nodes != blocks[0].nodes:
                 raise InputError(
-                    f"The layer {name} has {blocks[-1].shape[0]} nodes, and the first has "
-                    f"{blocks[0].shape[0]}. Give an absent node a row and a column of zeros."
+                    f"The layer {name} has {blocks[-1].nodes} nodes, and the first has "
+                    f"{blocks[0].nodes}. Give an absent node a row and a column of zeros."
                 )
-            if not blocks[-1].nnz:
+            if not len(blocks[-1].weights):
                 raise InputError(
                     f"The layer {name} is empty: it has no edge. Leave it out, or lower the "
                     "threshold that emptied it."
                 )
-        within = scipy.sparse.block_diag(blocks, "csr")
+        within = _block_diagonal(blocks)
         return cls(named, within, scipy.sparse.csr_array(within.shape))
 
     @property
@@ -181,19 +181,38 @@ class Multilayer:
         return replace(self, between=self.between + links + links.T)
 
 
+class _Edges(NamedTuple):
+    nodes: int
+    ends: Integers
+    """(2, edges)."""
+    weights: Floats
+
+
 def edges_of(matrix: Any, name: str) -> Sparse:
     """A checked square matrix of weights, without its diagonal."""
+    return _block_diagonal([_edges(matrix, name)])
+
+
+def _edges(matrix: Any, name: str) -> _Edges:
+    """Making a sparse array takes so long that all layers get one together."""
     try:
-        edges = scipy.sparse.coo_array(matrix, dtype=float)
+        given = matrix.tocoo() if scipy.sparse.issparse(matrix) else np.asarray(matrix, float)
     except TypeError, ValueError:
         raise InputError(f"{name} is not a matrix of numbers. Give (nodes, nodes).") from None
-    if edges.ndim != 2 or edges.shape[0] != edges.shape[1] or not edges.shape[0]:
-        raise InputError(f"{name} has the shape {edges.shape}. Give a square matrix.")
-    kept = (edges.row != edges.col) & (edges.data != 0)
-    _check_weights(edges.data[kept], name)
-    return scipy.sparse.csr_array(
-        (edges.data[kept], (edges.row[kept], edges.col[kept])), shape=edges.shape
-    )
+    if given.ndim != 2 or given.shape[0] != given.shape[1] or not given.shape[0]:
+        raise InputError(f"{name} has the shape {given.shape}. Give a square matrix.")
+    ends = np.array(given.nonzero(), np.int64)
+    weights = given[*ends] if isinstance(given, np.ndarray) else given.data[given.data != 0]
+    kept = ends[0] != ends[1]
+    _check_weights(weights[kept], name)
+    return _Edges(given.shape[0], ends[:, kept], weights[kept].astype(float))
+
+
+def _block_diagonal(blocks: list[_Edges]) -> Sparse:
+    n = blocks[0].nodes
+    ends = np.hstack([block.ends + k * n for k, block in enumerate(blocks)])
+    weights = np.concatenate([block.weights for block in blocks])
+    return scipy.sparse.csr_array((weights, tuple(ends)), shape=(n * len(blocks),) * 2)
 
 
 def _check_weights(weights: Floats, name: str) -> None:

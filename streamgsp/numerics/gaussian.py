@@ -8,6 +8,7 @@ import numpy as np
 
 from streamgsp.arrays import Codes, Flags, Floats, Integers
 from streamgsp.jit import kernel
+from streamgsp.numerics.small import differs
 
 
 class Conditional:
@@ -38,14 +39,6 @@ class Conditional:
         total = np.zeros_like(self._state[0])
         _add_covariances(total, hidden.view(np.uint8), weights, *self._state)
         return total
-
-
-@kernel
-def differs(a: Codes, b: Codes) -> bool:
-    differences = 0
-    for i in range(len(a)):
-        differences += a[i] != b[i]
-    return differences > 0
 
 
 @kernel

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from streamgsp.arrays import Floats
 from streamgsp.errors import InputError
@@ -20,7 +20,7 @@ def _tapers(length: int, half_bandwidth: float) -> Floats:
 
 
 def taper_coefficients(
-    samples: ArrayLike, rate: float, half_bandwidth: float = 3.0
+    samples: ArrayLike, rate: float, half_bandwidth: float = 3.0, dtype: DTypeLike = float
 ) -> tuple[Floats, NDArray[np.complex128]]:
     """Frequencies, and (tapers, frequencies, ...) coefficients whose squares sum to the density.
 
@@ -28,20 +28,23 @@ def taper_coefficients(
     """
     from scipy.fft import rfft
 
-    values = np.asarray(samples, float)
+    values = np.asarray(samples, dtype)
     if not 1 <= half_bandwidth < len(values) / 2:
         raise InputError(
             f"`half_bandwidth` is {half_bandwidth} for {len(values)} samples. It must be from 1 "
             "to half their number; samples go time first."
         )
-    tapers = _tapers(len(values), half_bandwidth).reshape(-1, len(values), *[1] * (values.ndim - 1))
-    coefficients = rfft(tapers * (values - values.mean(axis=0)), axis=1) * np.sqrt(2 / rate)
+    # The transform is quickest along the last axis.
+    centred = np.ascontiguousarray(np.moveaxis(values - values.mean(axis=0), 0, -1))
+    tapers = (_tapers(len(values), half_bandwidth) * np.sqrt(2 / rate)).astype(dtype)
+    tapered = tapers.reshape(-1, *[1] * (values.ndim - 1), len(values)) * centred
+    coefficients = np.moveaxis(rfft(tapered), -1, 1)
     coefficients[:, [0] if len(values) % 2 else [0, -1]] /= np.sqrt(2)  # these have no mirror
     return np.fft.rfftfreq(len(values), 1 / rate), coefficients
 
 
 def density(coefficients: NDArray[np.complex128]) -> Floats:
-    return np.sum(coefficients.real**2 + coefficients.imag**2, axis=0)
+    return np.sum(np.abs(coefficients) ** 2, axis=0)
 
 
 def multitaper(

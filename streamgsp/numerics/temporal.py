@@ -1,5 +1,7 @@
 """A causal filter in time that survives missing values and large offsets."""
 
+from math import prod
+
 import numpy as np
 
 from streamgsp.arrays import Codes, Floats, Integers
@@ -30,8 +32,8 @@ class CausalFilter:
             np.array(scales),
             np.array(sections),
             settling,
-            np.zeros((2, len(sections), n)),
-            np.zeros((2, n)),
+            _aligned_zeros(2, len(sections), n),
+            _aligned_zeros(2, n),
             self._counters,
         )
         self.restart()
@@ -44,6 +46,12 @@ class CausalFilter:
         shape = len(raw), self._counters.shape[1]
         signal, faults = np.empty(shape), np.zeros(shape, np.uint8)
         return signal, faults, _filter(raw, *self._arguments, signal, faults)
+
+
+def _aligned_zeros(*shape: int) -> Floats:
+    """NumPy may begin an array within a cache line, which slows the filter by a third."""
+    room = np.zeros(prod(shape) + 8)
+    return room[-room.ctypes.data % 64 // 8 :][: prod(shape)].reshape(shape)
 
 
 def settling_times(sections: Floats, brief: int, rate: float) -> Integers:
@@ -103,15 +111,18 @@ def _filter(
         dc_gain *= (sections[k, 0] + sections[k, 1] + sections[k, 2]) / (
             1 + sections[k, 4] + sections[k, 5]
         )
-    faulty = False
+    faulty = recovering = False
+    for c in range(n):
+        recovering |= absent[c] + unsettled[c] > 0
     for t in range(len(raw)):
         x = signal[t]
         unusual = 0
         for c in range(n):
-            x[c] = raw[t, columns[c]] * scales[c]
+            x[c] = raw[t, np.uint64(columns[c])] * scales[c]  # unsigned, so it needs no check
         for c in range(n):
-            unusual += absent[c] + unsettled[c] + (not abs(x[c]) < LARGEST_UV)
-        if unusual:
+            unusual += not abs(x[c]) < LARGEST_UV
+        if unusual or recovering:
+            recovering = False
             all_start_afresh = True  # as at the stream's start, where none is the odd one out
             for c in range(n):
                 all_start_afresh &= absent[c] >= long
@@ -120,7 +131,7 @@ def _filter(
                     x[c] = held[c]
                     absent[c] += 1
                     faults[t, c] = Fault.MISSING
-                    faulty = True
+                    faulty = recovering = True
                     continue
                 if absent[c] >= long:
                     first[c] = x[c]
@@ -132,7 +143,7 @@ def _filter(
                 if unsettled[c]:
                     unsettled[c] -= 1
                     faults[t, c] = Fault.SETTLING
-                    faulty = True
+                    faulty = recovering = True
         for c in range(n):
             held[c] = x[c]
             x[c] -= first[c]

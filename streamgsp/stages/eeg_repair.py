@@ -6,53 +6,29 @@ from numpy.typing import NDArray
 from streamgsp.arrays import Codes, Flags, Floats
 from streamgsp.commands import Command, Relearn
 from streamgsp.jit import kernel
-from streamgsp.learning.moments import Moments
 from streamgsp.repair.eeg.estimate import DENSE_CAP, Estimator
 from streamgsp.repair.eeg.features import Features, Levels
-from streamgsp.repair.eeg.model import Model, graph_model, learned_model, scalp_model
+from streamgsp.repair.eeg.model import (
+    graph_model,
+    learned,
+    learned_model,
+    nothing_learned,
+    scalp_model,
+    with_penalty,
+)
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.history import FIT_EVERY_S, History, trusted
-from streamgsp.stages.learning import LOUDEST_EEG_ROW
+from streamgsp.stages.history import KEPT_PER_FIT, History, trusted
 from streamgsp.status import Status
 
-MEMORY_S = 120.0
 LOUDEST_ROW = 2.5
 """In typical rows. Muscle and movement say little of how the quiet signal spreads."""
 ENOUGH_LEFT = 0.4
 """With a smaller share of the electrodes measured, none is estimated."""
 
 
-def learn_model(rows: Floats, moments: Values, void: Flags, cap: float = LOUDEST_EEG_ROW) -> Values:
-    """Add (n, sensors, features) rows to the moments, and make a model of them."""
-    features = rows.shape[2]
-    rows[:, void] = np.nan
-    updated = (
-        Moments(**moments)
-        .without(void.repeat(features))
-        .updated(
-            rows.reshape(len(rows), len(void) * features),
-            fewest=max(2, len(rows) // 4),
-            keep=float(np.exp(-FIT_EVERY_S / MEMORY_S)),
-            cap=cap,
-        )
-    )
-    _, known, order, penalty, _ = learned_model(updated, features)
-    return {"moments": updated._asdict(), "known": known, "order": order, "penalty": penalty}
-
-
-def nothing_learned(n_sensors: int, features: int = 1) -> Values:
-    empty = Moments.empty(n_sensors * features)._asdict()
-    return learn_model(np.empty((0, n_sensors, features)), empty, np.zeros(n_sensors, bool))
-
-
-def model_of(learned: Values) -> Model:
-    covariance = learned["moments"]["covariance"]
-    return Model(covariance, learned["known"], learned["order"], learned["penalty"], True)
-
-
 def learn_repair(window: Values, moments: Values, void: Flags) -> Values:
-    return learn_model(trusted(**window), moments, void, LOUDEST_ROW)
+    return with_penalty(learned(moments, trusted(**window), void, KEPT_PER_FIT, LOUDEST_ROW))
 
 
 class EegRepair(Stage):
@@ -77,8 +53,11 @@ class EegRepair(Stage):
             self._geometry = scalp_model(stream.positions)
         else:
             self._geometry = graph_model(context.graph.laplacian, context.anchored)
-        self._awaiting = False
-        self.recall(nothing_learned(n, self._depth))
+        self._forget()
+
+    def _forget(self) -> None:
+        self._history.clear()
+        self.recall(with_penalty(nothing_learned(self._n, self._depth)))
 
     def process(self, block: Block) -> None:
         signal, faults = block.signal, block.faults
@@ -112,19 +91,16 @@ class EegRepair(Stage):
 
     def apply(self, command: Command) -> None:
         if isinstance(command, Relearn):
-            self._history.clear()
-            self._awaiting = False
-            self.recall(nothing_learned(self._n, self._depth))
+            self._forget()
 
     def ask(self) -> Values | None:
         if (window := self._history.take()) is None:
             return None
-        self._awaiting = True
         void = self.context.never_healthy.copy()
         return {"window": window, "moments": self._learned["moments"], "void": void}
 
     def land(self, result: Values) -> None:
-        if self._awaiting:
+        if self._history.is_awaited:
             self.recall(result)
 
     def memory(self) -> Values:
@@ -132,7 +108,7 @@ class EegRepair(Stage):
 
     def recall(self, memory: Values) -> None:
         self._learned, rate = memory, self.context.stream.rate
-        model = model_of(memory)
+        model = learned_model(memory)
         taught = model.known & ~self.context.never_healthy
         estimators = Estimator(model, taught, rate), Estimator(self._geometry, ~taught, rate)
         self._from_data, self._from_geometry = (e if e.targets.any() else None for e in estimators)

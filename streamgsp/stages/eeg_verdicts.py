@@ -7,15 +7,15 @@ import numpy as np
 from streamgsp.arrays import Flags, Integers
 from streamgsp.commands import Command, Relearn
 from streamgsp.config import EegConfig
-from streamgsp.repair.eeg.model import scalp_model
+from streamgsp.numerics.small import median
+from streamgsp.repair.eeg.model import learned, learned_model, nothing_learned, scalp_model
 from streamgsp.repair.eeg.survey import bridges, estrangement
 from streamgsp.repair.eeg.verdicts import Judge
 from streamgsp.repair.eeg.window import WHITENING, Window
 from streamgsp.stages.bandpass import design
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.eeg_repair import learn_model, model_of, nothing_learned
-from streamgsp.stages.history import History, trusted
+from streamgsp.stages.history import KEPT_PER_FIT, LOUDEST_EEG_ROW, History, trusted
 from streamgsp.status import Fault
 
 BAND_HZ = (1.0, 40.0)
@@ -50,7 +50,7 @@ def survey(
     bridged = bridges(shown, present & (blanks == 0), before["bridges"])
 
     known, usual = before["known"], np.diag(before["moments"]["covariance"])
-    if (both := known & present).any() and np.median(power[both] / usual[both]) > AGITATED:
+    if (both := known & present).any() and median(power[both] / usual[both]) > AGITATED:
         detached &= ~known
     # A short fault that the judge has caught is the judge's to end.
     caught = known & (faulty > 0.2) & ~before["detached"]
@@ -61,7 +61,8 @@ def survey(
         good = trusted(rows, faults)
         good = good[1:] - WHITENING * good[:-1]
     good[:, estranged | (power == 0)] = np.nan
-    return learn_model(good[..., None], before["moments"], np.zeros_like(known)) | {
+    nobody = np.zeros_like(known)
+    return learned(before["moments"], good[..., None], nobody, KEPT_PER_FIT, LOUDEST_EEG_ROW) | {
         "detached": detached,
         "estranged": estranged,
         "bridges": bridged,
@@ -97,7 +98,6 @@ class EegVerdicts(Stage):
         self._forget()
 
     def _forget(self) -> None:
-        self._awaiting = False
         self._history.clear()
         nobody, no_pairs = np.zeros(self._n, bool), np.empty((0, 2), np.int64)
         findings = dict(zip(_FINDINGS, (nobody, nobody, no_pairs), strict=True))
@@ -129,7 +129,6 @@ class EegVerdicts(Stage):
     def ask(self) -> Values | None:
         if (window := self._history.take()) is None:
             return None
-        self._awaiting = True
         return {
             "window": window,
             "second": self.context.samples(1) // self._history.stride,
@@ -140,7 +139,7 @@ class EegVerdicts(Stage):
         }
 
     def land(self, result: Values) -> None:
-        if not self._awaiting:
+        if not self._history.is_awaited:
             return
         before, now = (set(map(tuple, r["bridges"].tolist())) for r in (self._learned, result))
         for pair in sorted(before ^ now):
@@ -152,7 +151,7 @@ class EegVerdicts(Stage):
         return self._learned
 
     def recall(self, memory: Values) -> None:
-        self._learned, model = memory, model_of(memory)
+        self._learned, model = memory, learned_model(memory)
         # Neighbours are those on the head, where that is known.
         on_head = self._geometry.known.all() or not model.known.any()
         self._judge.use(

@@ -9,14 +9,14 @@ from streamgsp.stages.context import Context
 from streamgsp.status import Fault
 
 FIT_EVERY_S = 5.0
+KEPT_PER_FIT = float(np.exp(-FIT_EVERY_S / 120))
+"""The models of electrodes forget in two minutes."""
+LOUDEST_EEG_ROW = 9.0
+"""In median rows. An artefact must not outweigh minutes of signal."""
 HINDSIGHT_S = 1.0
 """Learning runs this far behind, because a fault begins before its verdict."""
 ENOUGH_HZ = 122
 """Faster streams are thinned to no less than this rate: more rows would say the same again."""
-
-
-def stride_of(context: Context) -> int:
-    return max(1, int(context.stream.rate // ENOUGH_HZ))
 
 
 class History:
@@ -24,7 +24,7 @@ class History:
 
     def __init__(self, context: Context, row_shape: tuple[int, ...]) -> None:
         self.period = context.samples(FIT_EVERY_S)
-        self.stride = stride_of(context)
+        self.stride = max(1, int(context.stream.rate // ENOUGH_HZ))
         self._hindsight = max(1, context.samples(HINDSIGHT_S) // self.stride)
         capacity = self.period // self.stride + 2 * self._hindsight + 2
         self._rows = np.empty((capacity, *row_shape))
@@ -32,6 +32,8 @@ class History:
         self._faults = np.empty((capacity, len(context.stream.sensors)), np.uint8)
         self._count = 0
         self._context = context
+        self.is_awaited = False
+        """Whether a fit of what was taken still counts. A command may have overtaken it."""
 
     def add(self, index: int, rows: Floats, faults: Codes) -> None:
         if (skip := -index % self.stride) < len(rows):
@@ -50,7 +52,7 @@ class History:
             self._count += 1
 
     def clear(self) -> None:
-        self._count = 0
+        self._count, self.is_awaited = 0, False
 
     def take(self) -> Values | None:
         """The arguments of `trusted`, if there are rows that are old enough."""
@@ -60,7 +62,7 @@ class History:
         window = {"rows": self._rows[: count - kept].copy(), "faults": self._faults[:count].copy()}
         self._rows[:kept] = self._rows[count - kept : count]
         self._faults[:kept] = self._faults[count - kept : count]
-        self._count = kept
+        self._count, self.is_awaited = kept, True
         return window
 
 

@@ -9,12 +9,10 @@ from streamgsp.graph.signals import as_rows
 from streamgsp.graph.weights import normalised, with_weak_ties
 from streamgsp.learning import learn_weights
 from streamgsp.learning.moments import Moments, centred
+from streamgsp.numerics.small import among
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
-from streamgsp.stages.history import FIT_EVERY_S, History, trusted
-
-LOUDEST_EEG_ROW = 9.0
-"""In median rows. An artefact must not outweigh minutes of signal."""
+from streamgsp.stages.history import FIT_EVERY_S, LOUDEST_EEG_ROW, History, trusted
 
 
 def learn_graph(
@@ -44,13 +42,13 @@ def learn_graph(
     )
     result: Values = {"moments": updated._asdict()}
     seen = updated.seen
-    among_seen = np.ix_(seen, seen)
+    among_seen = among(seen)
     if seen.sum() < min(2, len(seen)):
         return result
     if (learned := learn_weights(updated.covariance[among_seen], method)) is None:
         return result
     # A sensor that was never seen keeps its edges from geometry.
-    weights = normalised(weights) * np.outer(anchored, anchored)
+    weights = normalised(weights) * (anchored[:, None] & anchored)
     weights[among_seen] = learned
     weights, anchored = with_weak_ties(weights)
     graph, predecessors = Graph(weights).following(basis)
@@ -76,7 +74,6 @@ class GraphLearning(Stage):
     def _forget(self) -> None:
         self._moments = Moments.empty(len(self.context.stream.sensors))._asdict()
         self._history.clear()
-        self._awaiting = False
 
     def process(self, block: Block) -> None:
         if not self.context.frozen:
@@ -88,7 +85,7 @@ class GraphLearning(Stage):
     def apply(self, command: Command) -> None:
         match command:
             case Freeze(frozen=frozen) if frozen != self.context.frozen:
-                self.context.frozen, self._awaiting = frozen, False
+                self.context.frozen = frozen
                 self._history.clear()
             case Relearn():
                 self.context.frozen = False
@@ -97,7 +94,7 @@ class GraphLearning(Stage):
     def ask(self) -> Values | None:
         if (window := self._history.take()) is None:
             return None
-        context, self._awaiting = self.context, True
+        context = self.context
         weights, anchored = context.unlearned
         return {
             "window": window,
@@ -111,7 +108,7 @@ class GraphLearning(Stage):
         }
 
     def land(self, result: Values) -> None:
-        if not self._awaiting:  # a command has overtaken this fit
+        if not self._history.is_awaited:
             return
         self._moments = result["moments"]
         if "graph" in result:

@@ -6,6 +6,7 @@ import numpy as np
 
 from streamgsp.arrays import Codes, Floats, Integers
 from streamgsp.jit import kernel
+from streamgsp.numerics.small import differs
 from streamgsp.stages.base import Block, Stage
 from streamgsp.stages.context import Context
 from streamgsp.status import Fault, Status
@@ -62,8 +63,11 @@ def _track(
 ) -> bool:
     """Where a sensor changes, `changes` gets one more than its new fault."""
     changed = False
-    n = faults.shape[1]
+    n, noted = faults.shape[1], 1
     for t in range(len(faults)):
+        if not noted and not differs(faults[t], faults[t - 1]):
+            coverage[t] = coverage[t - 1]
+            continue
         faulty = noted = 0
         for i in range(n):
             faulty += faults[t, i] > 0

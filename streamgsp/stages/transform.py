@@ -58,12 +58,22 @@ class Transform(Stage):
             _transform(rows, self._modes, self._eigenvalues, self._gains, gft, filtered, smoothness)
         else:
             gft = rows @ self._modes.T
-            filtered, smoothness = gft @ self._synthesis, (gft * gft) @ self._eigenvalues
+            filtered, smoothness = gft @ self._synthesis, np.empty(len(rows))
+            _energies(gft, self._eigenvalues, smoothness)
         if not self._is_eeg:
             gft, filtered = (x.reshape(-1, 3, x.shape[1]).swapaxes(1, 2) for x in (gft, filtered))
             smoothness = smoothness.reshape(-1, 3).sum(axis=1)
         block.gft = gft[:, : self._kept] if self._kept else gft
         block.filtered, block.smoothness = filtered, smoothness
+
+
+@kernel
+def _energies(gft: Floats, eigenvalues: Floats, smoothness: Floats) -> None:
+    for t in range(len(gft)):
+        total = 0.0
+        for k in range(len(eigenvalues)):
+            total += eigenvalues[k] * gft[t, k] ** 2
+        smoothness[t] = total
 
 
 @kernel

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from streamgsp.arrays import Codes, Flags, Floats, Integers
 from streamgsp.jit import kernel
-from streamgsp.numerics.gaussian import differs, regress
+from streamgsp.numerics.gaussian import regress
+from streamgsp.numerics.small import differs, dot
 from streamgsp.repair.eeg.model import Model
 
 DENSE_CAP = 72
@@ -15,11 +16,11 @@ BOUND_IN_SD = 1.72
 """A little above a Gaussian's 1.645, since a model fits its own past best."""
 ACTIVITY_S = 0.5
 ACTIVITY_PAIRS = 5
+"""Of successive predictors. `_estimate` spells them out."""
 
 _FIT = np.dtype(
     [
         ("sensors", np.int64),  # how many predictors
-        ("variables", np.int64),
         ("stale", np.bool_),
         ("variance", np.float64),
         ("usual", np.float64),  # the predictors' activity, as the model expects it
@@ -47,13 +48,14 @@ class Estimator:
             model.order,
             model.penalty,
             model.learned,
-            self.targets,
+            np.flatnonzero(self.targets),
             nearest,
             1 / max(1, ACTIVITY_S * rate),
             np.zeros(n, np.uint8),
             fits,
             np.zeros((n, most), np.int64),
-            np.zeros((n, most)),
+            np.zeros((n, n * features)),  # each target's weights, of which most may be zero
+            np.zeros(most),
             np.zeros((most, most + 1)),
         )
 
@@ -93,6 +95,7 @@ def _refit(
     penalty: float,
     fit: np.void,
     members: Integers,
+    row: Floats,
     weights: Floats,
     factor: Floats,
 ) -> None:
@@ -102,8 +105,11 @@ def _refit(
         for past in range(1, features if rank < WITH_PAST else 1):
             members[count], weights[count] = members[rank] + past, weights[rank]
             count += 1
-    fit["variables"] = count
     fit["variance"] = regress(covariance, target * features, members[:count], weights, factor)
+    for k in range(len(row)):
+        row[k] = 0
+    for k in range(count):
+        row[members[k]] = weights[k]
     fit["usual"] = covariance[members[0], members[0]] if sensors == 1 else 0.0
     for rank in range(min(sensors - 1, ACTIVITY_PAIRS)):
         a, b = members[rank], members[rank + 1]
@@ -122,23 +128,26 @@ def _fill(
     order: Integers,
     penalty: Floats,
     learned: bool,
-    targets: Flags,
+    targets: Integers,
     nearest: int,
     fading: float,
     current: Codes,
     fits: NDArray[np.void],
     members: Integers,
     weights: Floats,
+    room: Floats,
     factor: Floats,
 ) -> None:
-    n = len(known)
-    features = len(covariance) // n
-    for t in range(len(rows)):
-        if differs(unusable[t], current):
-            for i in range(n):
-                current[i], fits[i]["stale"] = unusable[t, i], True
-        for i in range(n):
-            if not faults[t, i] or not targets[i]:
+    features, start = len(covariance) // len(known), 0
+    for stop in range(1, len(rows) + 1):
+        same = stop < len(rows) and not differs(unusable[stop], unusable[start])
+        if same and not differs(faults[stop], faults[start]):
+            continue
+        if differs(unusable[start], current):
+            for i in range(len(known)):
+                current[i], fits[i]["stale"] = unusable[start, i], True
+        for i in targets:
+            if not faults[start, i]:
                 continue
             fit, chosen = fits[i], members[i]
             if fit["stale"]:
@@ -146,22 +155,40 @@ def _fill(
                 changed |= count != fit["sensors"]
                 fit["sensors"], fit["stale"] = count, False
                 if changed and count:
-                    _refit(covariance, i, features, penalty[i], fit, chosen, weights[i], factor)
+                    _refit(
+                        covariance, i, features, penalty[i], fit, chosen, weights[i], room, factor
+                    )
                     if count == 1 and not learned:  # no scale but that one neighbour's own
                         fit["usual"] = fit["variance"]
-            if not fit["sensors"]:
-                continue
-            estimate = 0.0
-            for a in range(fit["variables"]):
-                estimate += weights[i, a] * rows[t, chosen[a]]
-            # What the neighbours do not share grows and falls with what this sensor does not.
-            activity = rows[t, chosen[0]] ** 2 if fit["sensors"] == 1 else 0.0
-            for rank in range(min(fit["sensors"] - 1, ACTIVITY_PAIRS)):
-                activity += (rows[t, chosen[rank]] - rows[t, chosen[rank + 1]]) ** 2
-            fit["activity"] += fading * (activity / max(fit["usual"], 1e-100) - fit["activity"])
-            fit["evidence"] += fading * (1 - fit["evidence"])
-            scale = fit["activity"] / fit["evidence"]
-            if learned:
-                scale = np.sqrt(fit["activity"] + 1 - fit["evidence"])
-            signal[t, i] = estimate
-            bound[t, i] = max(BOUND_IN_SD * np.sqrt(fit["variance"] * scale), 1e-6)
+            if fit["sensors"]:
+                written = signal[start:stop, i], bound[start:stop, i]
+                _estimate(rows[start:stop], weights[i], chosen, fit, fading, learned, *written)
+        start = stop
+
+
+@kernel
+def _estimate(
+    rows: Floats,
+    weights: Floats,
+    chosen: Integers,
+    fit: np.void,
+    fading: float,
+    learned: bool,
+    signal: Floats,
+    bound: NDArray[np.float32],
+) -> None:
+    """One target, through rows in which its predictors stay the same."""
+    mean, evidence, variance = fit["activity"], fit["evidence"], fit["variance"]
+    unit, last = 1 / max(fit["usual"], 1e-100), fit["sensors"] - 1
+    a, b, c = chosen[0], chosen[min(1, last)], chosen[min(2, last)]
+    d, e, f = chosen[min(3, last)], chosen[min(4, last)], chosen[min(5, last)]
+    for t in range(len(rows)):
+        x = rows[t]
+        # What the neighbours do not share grows and falls with what this sensor does not.
+        activity = (x[a] - x[b]) ** 2 + (x[b] - x[c]) ** 2 + (x[c] - x[d]) ** 2
+        activity += (x[d] - x[e]) ** 2 + (x[e] - x[f]) ** 2 if last else x[a] ** 2
+        mean += fading * (activity * unit - mean)
+        evidence += fading * (1 - evidence)
+        scale = np.sqrt(mean + 1 - evidence) if learned else mean / evidence
+        signal[t], bound[t] = dot(weights, x), max(BOUND_IN_SD * np.sqrt(variance * scale), 1e-6)
+    fit["activity"], fit["evidence"] = mean, evidence

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from streamgsp.arrays import Floats, Integers
 from streamgsp.jit import kernel
 from streamgsp.numerics.gaussian import regress
+from streamgsp.numerics.small import dot
 from streamgsp.repair.eeg.model import Model
 from streamgsp.repair.eeg.window import ENERGY, ONE_BACK, PEAK, SLOW, TICKS, TWO_BACK, Window
 
@@ -63,19 +64,34 @@ def gather(evidence: Evidence, window: Window, model: Model, changed: bool) -> N
             continue
         if changed:
             _choose(evidence, model, i)
-        sign["power"] = _dot(x, x) / rows + 1e-100
+        sign["power"] = dot(x, x) / rows + 1e-100
         sign["slow_power"] = _total(window, SLOW, i) / rows
         sign["roughness"] = _total(window, ENERGY, i) / (TICKS * window.tick)
         sign["unexplained"] = sign["surprise"] = 0
         if sign["expected"]:
             for t in range(rows):
                 residual[t] = x[t]
-            for a in range(sign["neighbours"]):
-                weight, other = evidence.weights[i, a], window.whitened[evidence.neighbours[i, a]]
-                for t in range(rows):
-                    residual[t] -= weight * other[t]
-            left = _dot(residual, residual) / rows
+            for a in range(0, PREDICTORS, 5):
+                _subtract_five(
+                    window.whitened, evidence.neighbours[i, a:], evidence.weights[i, a:], residual
+                )
+            left = dot(residual, residual) / rows
             sign["unexplained"], sign["surprise"] = left / sign["power"], left / sign["expected"]
+
+
+@kernel
+def _subtract_five(rows: Floats, chosen: Integers, w: Floats, residual: Floats) -> None:
+    """Rows are so short that starting a loop for each would cost more than its work."""
+    a, b, c, d, e = (
+        rows[chosen[0]],
+        rows[chosen[1]],
+        rows[chosen[2]],
+        rows[chosen[3]],
+        rows[chosen[4]],
+    )
+    wa, wb, wc, wd, we = w[0], w[1], w[2], w[3], w[4]
+    for t in range(len(residual)):
+        residual[t] -= wa * a[t] + wb * b[t] + wc * c[t] + wd * d[t] + we * e[t]
 
 
 @kernel
@@ -92,8 +108,10 @@ def _choose(evidence: Evidence, model: Model, i: int) -> None:
     if changed or count != sign["neighbours"]:
         sign["neighbours"], sign["expected"], sign["predictable"] = count, 0, 0
         if modelled and count >= 3:
-            for a in range(count):
-                evidence.weights[i, a] = RIDGE * model.covariance[chosen[a], chosen[a]]
+            for a in range(PREDICTORS):  # the spare places weigh nothing
+                evidence.weights[i, a] = (
+                    RIDGE * model.covariance[chosen[a], chosen[a]] * (a < count)
+                )
             left = regress(
                 model.covariance, i, chosen[:count], evidence.weights[i], evidence.factor
             )
@@ -114,7 +132,7 @@ def unrest(evidence: Evidence, i: int) -> float:
         for a in range(other["neighbours"] if other["expected"] else 0):
             if evidence.neighbours[j, a] == i:
                 weight = evidence.weights[j, a]
-                taken = weight * (2 * _dot(evidence.residuals[j], own) + weight * _dot(own, own))
+                taken = weight * (2 * dot(evidence.residuals[j], own) + weight * dot(own, own))
                 surprise += taken / len(own) / other["expected"]
         largest, second = max(largest, surprise), max(second, min(largest, surprise))
     return second
@@ -135,7 +153,7 @@ def likeness(evidence: Evidence, window: Window, i: int) -> float:
     """The best correlation with one of the four nearest witnesses: is there a field?"""
     best, signs = 0.0, evidence.signs
     for j in evidence.neighbours[i, : min(4, signs[i]["neighbours"])]:
-        shared = _dot(window.whitened[i], window.whitened[j]) / window.whitened.shape[1]
+        shared = dot(window.whitened[i], window.whitened[j]) / window.whitened.shape[1]
         best = max(best, shared / np.sqrt(signs[i]["power"] * signs[j]["power"]))
     return best
 
@@ -184,12 +202,4 @@ def _total(window: Window, kind: int, i: int) -> float:
     total = 0.0
     for tick in range(TICKS):
         total += window.sums[tick, kind, i]
-    return total
-
-
-@kernel
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for t in range(len(a)):
-        total += a[t] * b[t]
     return total

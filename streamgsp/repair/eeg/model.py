@@ -1,11 +1,12 @@
 """What electrodes say about one another: a covariance, learned or taken from geometry."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from streamgsp.arrays import Flags, Floats, Integers
 from streamgsp.learning.moments import Moments, precision_of
+from streamgsp.numerics.small import among
 
 LOCALISATION = 120.0
 """The weight of the penalty on distant predictors, in rows of evidence."""
@@ -14,6 +15,10 @@ FIELD_MM = 110.0
 PRIVATE_SHARE = 0.01
 SHARED = 1e7
 """What all electrodes have in common may be anything, since the reference may be."""
+
+
+type Learned = dict[str, Any]
+"""A learned model as it is sent and saved: `moments`, and fields of `Model`."""
 
 
 class Model(NamedTuple):
@@ -28,15 +33,43 @@ class Model(NamedTuple):
     """If not, the covariance's scale means nothing."""
 
 
-def learned_model(moments: Moments, features: int = 1) -> Model:
+def learned(moments: dict[str, Any], rows: Floats, void: Flags, keep: float, cap: float) -> Learned:
+    """Add (n, sensors, features) rows to the moments. What was learned of `void` sensors goes."""
+    features = rows.shape[2]
+    rows[:, void] = np.nan
+    updated = (
+        Moments(**moments)
+        .without(void.repeat(features))
+        .updated(
+            rows.reshape(len(rows), len(void) * features),
+            fewest=max(2, len(rows) // 4),
+            keep=keep,
+            cap=cap,
+        )
+    )
+    known = updated.seen.reshape(-1, features).all(axis=1)
+    order = _by_likeness(updated.covariance[::features, ::features], known)
+    return {"moments": updated._asdict(), "known": known, "order": order}
+
+
+def nothing_learned(n_sensors: int, features: int = 1) -> Learned:
+    empty, no_rows = Moments.empty(n_sensors * features), np.empty((0, n_sensors, features))
+    return learned(empty._asdict(), no_rows, np.zeros(n_sensors, bool), 1, np.inf)
+
+
+def with_penalty(learned: Learned) -> Learned:
     """The better a sensor can be predicted, and the more evidence, the less it is penalised."""
-    seen = moments.seen.reshape(-1, features).all(axis=1)
-    values = moments.covariance[::features, ::features]
-    unexplained = np.zeros(len(seen))
-    if seen.any():
-        unexplained[seen] = 1 / np.diag(precision_of(values[np.ix_(seen, seen)]))
-    penalty = unexplained * LOCALISATION / max(moments.weight, 1)
-    return Model(moments.covariance, seen, _by_likeness(values, seen), penalty, learned=True)
+    moments, known = Moments(**learned["moments"]), learned["known"]
+    features, unexplained = len(moments.seen) // len(known), np.zeros(len(known))
+    if known.any():
+        values = moments.covariance[::features, ::features]
+        unexplained[known] = 1 / precision_of(values[among(known)]).diagonal()
+    return learned | {"penalty": unexplained * LOCALISATION / max(moments.weight, 1)}
+
+
+def learned_model(learned: Learned) -> Model:
+    covariance, known = learned["moments"]["covariance"], learned["known"]
+    return Model(covariance, known, learned["order"], learned.get("penalty", 0.0 * known), True)
 
 
 def scalp_model(positions: Floats) -> Model:
@@ -61,8 +94,11 @@ def _unlearned(covariance: Floats, known: Flags) -> Model:
 
 def _by_likeness(covariance: Floats, known: Flags) -> Integers:
     variances = np.diag(covariance)
-    differences = variances[:, None] + variances - 2 * covariance
+    differences = (variances[:, None] + variances - 2 * covariance).astype(np.float32)
     differences[:, ~known] = np.inf
-    np.fill_diagonal(differences, -np.inf)
-    # In single precision, so that rounding does not break the ties of a symmetric cap.
-    return np.argsort(differences.astype(np.float32), axis=1, kind="stable")[:, 1:].copy()
+    # Single precision keeps the ties of a symmetric cap. Its bits, with the sensor's number
+    # beneath them, sort as a stable argsort does, and several times faster.
+    keys = differences.view(np.int32).astype(np.int64).clip(0) << 32 | np.arange(len(known))
+    keys.flat[:: len(known) + 1] = -1
+    keys.sort()
+    return keys[:, 1:] & 0xFFFFFFFF

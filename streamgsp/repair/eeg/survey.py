@@ -3,6 +3,8 @@
 import numpy as np
 
 from streamgsp.arrays import Flags, Floats, Integers
+from streamgsp.jit import kernel
+from streamgsp.numerics.small import median
 
 AROUND = 5
 BRIDGED, PARTED = 0.01, 0.1
@@ -24,13 +26,13 @@ def estrangement(
     correlation = _correlation(whitened, present, second)
     best = np.abs(correlation).max(axis=1)
     attached = present & (best > 0.65)
-    if np.median(best[present]) < 0.7:  # a sparse montage, in which no electrode has a witness
+    if median(best[present]) < 0.7:  # a sparse montage, in which no electrode has a witness
         return detached, attached
     for i in np.flatnonzero(present & ~attached):
         around = order[i][(present & placed)[order[i]]][:AROUND]
         odd = np.nan
         if placed[i] and len(around) == AROUND:
-            among = np.median(correlation[np.ix_(around, around)][np.triu_indices(AROUND, 1)])
+            among = median(correlation[np.ix_(around, around)][np.triu_indices(AROUND, 1)])
             odd = (1 - best[i]) / max(1 - among, 1e-9)
         # Muscle hides an electrode's likeness only in the whitened signal.
         alone = best[i] < 0.25 and np.abs(_correlation(rows, present, second)[i]).max() < 0.35
@@ -44,19 +46,35 @@ def _correlation(rows: Floats, present: Flags, second: int) -> Floats:
     n, pieces = rows.shape[1], len(rows) // second
     seconds = rows[: pieces * second].reshape(pieces, second, n)
     products = seconds.swapaxes(1, 2) @ seconds
-    sizes = np.sqrt(products.diagonal(axis1=1, axis2=2)) + 1e-100
-    correlation = np.sort(products / sizes[:, None] / sizes[..., None], axis=0)[pieces // 2]
-    return correlation * (np.outer(present, present) & ~np.eye(n, dtype=bool))
+    _rank_correlations(products, present / (np.sqrt(products.diagonal(axis1=1, axis2=2)) + 1e-100))
+    np.fill_diagonal(products[pieces // 2], 0)
+    return products[pieces // 2]
+
+
+@kernel
+def _rank_correlations(products: Floats, scales: Floats) -> None:
+    """Scale each second's products, and sort the seconds: by insertion, a whole row at a time."""
+    n = products.shape[1]
+    for i in range(n):
+        for k in range(len(products)):
+            for j in range(n):
+                products[k, i, j] *= scales[k, i] * scales[k, j]
+            for place in range(k, 0, -1):
+                low, high = products[place - 1, i], products[place, i]
+                for j in range(n):
+                    low[j], high[j] = min(low[j], high[j]), max(low[j], high[j])
 
 
 def bridges(rows: Floats, present: Flags, before: Integers) -> Integers:
     """(pairs, 2) electrodes that gel has joined: they differ by next to nothing."""
-    products = rows.T @ rows
-    differences = np.diag(products)[:, None] + np.diag(products) - 2 * products
-    differences[~np.outer(present, present) | np.eye(len(present), dtype=bool)] = np.inf
-    if present.sum() < 5:
+    if np.count_nonzero(present) < 5:
         return np.empty((0, 2), np.int64)
-    typical = np.median(differences[present].min(axis=1))
+    products = rows.T @ rows
+    energies = np.where(present, products.diagonal(), np.inf)
+    differences = energies[:, None] + energies - 2 * products
+    differences.flat[:: len(present) + 1] = np.inf
+    typical = median(differences.min(axis=1)[present])
     joined = differences < BRIDGED * typical
     joined[*before.T] = differences[*before.T] < PARTED * typical
-    return np.ascontiguousarray(np.argwhere(np.triu(joined)))
+    pairs = np.array(joined.nonzero()).T
+    return np.ascontiguousarray(pairs[pairs[:, 0] < pairs[:, 1]])

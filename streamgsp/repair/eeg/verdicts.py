@@ -99,32 +99,49 @@ class Judge:
     def run(
         self, index: int, raw: Floats, signal: Floats, faults: Codes, vouched: Flags, start: int
     ) -> tuple[int, bool, bool]:
-        """Add verdicts to `faults`, from row `start` until the end or until `disturbed` changes.
+        """Add verdicts to `faults`, from row `start` on, and not past a change of `disturbed`.
 
         Returns the row after the last, whether there was a verdict, and whether it changed.
         """
-        window, done, found, changed = self._window, start, False, False
-        while done < len(raw) and not changed:
-            done, due, any_verdict = _watch(
-                window, index, raw, signal, faults, self.verdicts, vouched, done
-            )
-            found |= any_verdict
-            if due and self.adjourned:
+        window = self._window
+        watched = window, index, raw, signal, faults, self.verdicts, vouched, start
+        # Most live chunks end no tick, and are spared the cost of passing all that a hearing needs.
+        if self.adjourned or (index + start) % window.tick + len(raw) - start < window.tick:
+            done, due, found = _watch(*watched)
+            if due:
                 self._court["new_model"] = True  # so that the next hearing starts afresh
-            elif due:
-                changed = _hear(
-                    window,
-                    self._evidence,
-                    self._model,
-                    index + done - 1,
-                    self._cases,
-                    self._court,
-                    self.verdicts,
-                    vouched,
-                    self._estranged,
-                    *self._constants,
-                )
-        return done, found, changed
+            return done, found, False
+        hearing = self._evidence, self._model, self._cases, self._court, self._estranged
+        return _sit(*watched, *hearing, *self._constants)
+
+
+@kernel
+def _sit(
+    window: Window,
+    index: int,
+    raw: Floats,
+    signal: Floats,
+    faults: Codes,
+    verdicts: Codes,
+    vouched: Flags,
+    done: int,
+    evidence: Evidence,
+    model: Model,
+    cases: NDArray[np.void],
+    court: NDArray[np.void],
+    estranged: Flags,
+    mains: Floats,
+    flat_by_design: Flags,
+    room: Floats,
+) -> tuple[int, bool, bool]:
+    found = changed = False
+    while done < len(raw) and not changed:
+        done, due, imposed = _watch(window, index, raw, signal, faults, verdicts, vouched, done)
+        found |= imposed
+        if due:
+            record = cases, court, verdicts, vouched, estranged, mains, flat_by_design, room
+            changed = _hear(window, evidence, model, index + done - 1, *record)
+    return done, found, changed
 
 
 @kernel
@@ -140,8 +157,7 @@ def _watch(
 ) -> tuple[int, bool, bool]:
     """Observe samples and impose the standing verdicts, up to the end of a tick."""
     stop = min(len(raw), start + window.tick - (index + start) % window.tick)
-    for t in range(start, stop):
-        observe(window, index + t, raw[t], signal[t], faults[t])
+    observe(window, index + start, raw[start:stop], signal[start:stop], faults[start:stop])
     found = False
     for i in range(len(verdicts)):
         if verdicts[i] and not vouched[i]:

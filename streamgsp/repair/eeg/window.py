@@ -6,7 +6,6 @@ import numpy as np
 
 from streamgsp.arrays import Codes, Floats, Integers
 from streamgsp.jit import kernel
-from streamgsp.status import Fault
 
 TICK_S = 1 / 16
 TICKS = 6
@@ -58,27 +57,38 @@ class Window(NamedTuple):
 
 @kernel
 def observe(window: Window, index: int, raw: Floats, signal: Floats, faults: Codes) -> None:
-    """Take in one sample."""
-    sums, n = window.sums[index // window.tick % TICKS], len(signal)
-    if index % window.tick == 0:
-        for kind in range(5):
-            for i in range(n):
+    """Take in samples from `index` on, which lie within one tick."""
+    sums, fresh = window.sums[index // window.tick % TICKS], index % window.tick == 0
+    first, row = window.stride - 1 - index % window.stride, index // window.stride
+    whitened = window.whitened[:, row % window.whitened.shape[1] :]
+    for i in range(signal.shape[1]):
+        column, scale = raw[:, window.columns[i]], window.scales[i]
+        value, last, before = window.value[i], window.step[i], window.step_before[i]
+        present_for, constant_for = window.present_for[i], window.constant_for[i]
+        energy = one_back = two_back = peak = slow = 0.0
+        for t in range(len(raw)):
+            step = 0.0
+            if faults[t, i]:
+                present_for = constant_for = 0
+            else:
+                new = column[t] * scale
+                step, value = new - value if present_for else 0.0, new
+                present_for, constant_for = present_for + 1, 0 if step else constant_for + 1
+            energy, peak = energy + step * step, max(peak, step * step)
+            one_back, two_back = one_back + step * last, two_back + step * before
+            before, last = last, step
+        window.value[i], window.step[i], window.step_before[i] = value, last, before
+        window.present_for[i], window.constant_for[i] = present_for, constant_for
+        x, k = window.row_before[i], 0
+        for t in range(first, len(raw), window.stride):
+            earlier, x = x, 0.0 if faults[t, i] else signal[t, i]
+            whitened[i, k], k, slow = x - WHITENING * earlier, k + 1, slow + x * x
+        window.row_before[i] = x
+        if fresh:
+            for kind in range(5):
                 sums[kind, i] = 0
-    for i in range(n):
-        absent = faults[i] != Fault.NONE
-        value = window.value[i] if absent else raw[window.columns[i]] * window.scales[i]
-        step = value - window.value[i] if window.present_for[i] else 0.0
-        window.present_for[i] = 0 if absent else window.present_for[i] + 1
-        window.constant_for[i] = 0 if absent or step else window.constant_for[i] + 1
-        sums[ENERGY, i] += step * step
-        sums[ONE_BACK, i] += step * window.step[i]
-        sums[TWO_BACK, i] += step * window.step_before[i]
-        sums[PEAK, i] = max(sums[PEAK, i], step * step)
-        window.value[i], window.step_before[i], window.step[i] = value, window.step[i], step
-    if (index + 1) % window.stride == 0:
-        row = index // window.stride % window.whitened.shape[1]
-        for i in range(n):
-            x = 0.0 if faults[i] else signal[i]
-            window.whitened[i, row] = x - WHITENING * window.row_before[i]
-            window.row_before[i] = x
-            sums[SLOW, i] += x * x
+        sums[ENERGY, i] += energy
+        sums[ONE_BACK, i] += one_back
+        sums[TWO_BACK, i] += two_back
+        sums[PEAK, i] = max(sums[PEAK, i], peak)
+        sums[SLOW, i] += slow

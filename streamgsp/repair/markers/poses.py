@@ -6,7 +6,7 @@ seconds, and an archive of varied older poses. Whatever was not measured is NaN.
 
 import numpy as np
 
-from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.arrays import Codes, Flags, Floats, Integers
 from streamgsp.jit import kernel
 
 LATEST, RECENT, ARCHIVED = 6, 128, 160
@@ -80,14 +80,35 @@ def archive(poses: Floats, stamps: Floats) -> tuple[Floats, Floats]:
     freshness = np.maximum(1 / (1 + (stamps[0] - stamps) / FADES_S), 1e-3)
     novelty, kept = np.full(len(poses), unlike.max()), np.zeros(len(poses), bool)
     counts, wanted = np.zeros(seen.shape[1]), np.minimum(seen.sum(axis=0), SIGHTINGS)
-    for _ in range(ARCHIVED):
-        worth = novelty * freshness
-        if (short := counts < wanted).any():
-            worth = worth * seen[:, np.argmin(np.where(short, counts, np.inf))]
-        best = np.argmax(np.where(kept, -1, worth))
-        kept[best], novelty = True, np.minimum(novelty, unlike[best])
-        counts += seen[best]
+    _pick(unlike, freshness, seen.copy(), wanted, novelty, counts, kept)
     return poses[kept], stamps[kept]
+
+
+@kernel
+def _pick(
+    unlike: Floats,
+    freshness: Floats,
+    seen: Flags,
+    wanted: Integers,
+    novelty: Floats,
+    counts: Floats,
+    kept: Flags,
+) -> None:
+    for _ in range(ARCHIVED):
+        rarest = best = -1
+        for m in range(len(counts)):
+            if counts[m] < wanted[m] and (rarest < 0 or counts[m] < counts[rarest]):
+                rarest = m
+        most = -1.0
+        for k in range(len(kept)):
+            worth = novelty[k] * freshness[k] * (rarest < 0 or seen[k, rarest])
+            if worth > most and not kept[k]:
+                best, most = k, worth
+        kept[best] = True
+        for k in range(len(kept)):
+            novelty[k] = min(novelty[k], unlike[best, k])
+        for m in range(len(counts)):
+            counts[m] += seen[best, m]
 
 
 def _unlikeness(poses: Floats) -> Floats:
@@ -95,10 +116,20 @@ def _unlikeness(poses: Floats) -> Floats:
 
     Markers that are close in the list are mostly close on the body.
     """
-    lengths = np.hstack([np.linalg.norm(poses[:, k:] - poses[:, :-k], axis=2) for k in (1, 2, 4)])
-    known = np.isfinite(lengths).astype(float)
-    lengths = np.nan_to_num(lengths)
-    squares = lengths**2 @ known.T
-    total = np.maximum(squares + squares.T - 2 * lengths @ lengths.T, 0)
-    # Rounding keeps the choice among equal poses the same wherever the person stands.
-    return 1 + np.sqrt(total / np.maximum(known @ known.T, 1)).round(1)
+    steps = (poses[:, k:] - poses[:, :-k] for k in (1, 2, 4))
+    lengths = np.sqrt(np.hstack([np.einsum("pma,pma->pm", step, step) for step in steps]))
+    known = np.isfinite(lengths)
+    lengths[~known] = 0
+    squares, shared = lengths**2 @ known.T, (1.0 * known) @ known.T
+    unlike = lengths @ lengths.T
+    _root_mean_differences(squares, shared, unlike)
+    return unlike
+
+
+@kernel
+def _root_mean_differences(squares: Floats, shared: Floats, products: Floats) -> None:
+    for i in range(len(products)):
+        for j in range(len(products)):
+            total = max(squares[i, j] + squares[j, i] - 2 * products[i, j], 0.0)
+            # Rounding keeps the choice among equal poses the same wherever the person stands.
+            products[i, j] = 1 + np.rint(10 * np.sqrt(total / max(shared[i, j], 1.0))) / 10

@@ -9,6 +9,7 @@ import numpy as np
 
 from streamgsp.arrays import Floats, Integers
 from streamgsp.jit import kernel
+from streamgsp.numerics.small import dot
 from streamgsp.repair.markers.donors import DONORS
 from streamgsp.repair.markers.space import (
     Axes,
@@ -94,7 +95,7 @@ def fit(
         centre[f] = _centre(examples[:n, f])
     model.spread = LEAST_SPREAD_MM**2
     for i in range(n):
-        model.norms[i] = _inner(examples[i], examples[i], FEATURES)
+        model.norms[i] = dot(examples[i], examples[i])
         model.spread += model.norms[i] / n
     model.loose = LOOSE + LOOSE_PER_SLACK * third**2 / model.spread
     for i in range(n):
@@ -105,7 +106,7 @@ def fit(
     for axis in range(3):
         model.mean[axis] = _centre(targets[axis, :n])
         _whiten(model.factor, targets[axis], n)
-        model.variance += _inner(targets[axis], targets[axis], n) / n
+        model.variance += dot(targets[axis, :n], targets[axis]) / n
 
 
 @kernel
@@ -117,9 +118,9 @@ def predict(frame: Floats, now: float, model: Record) -> tuple[Point, float, Poi
     n, column = model.size, model.column
     left = _whitened_covariances(model.query, now, n, model, column)
     place = (
-        model.mean[0] + _inner(column, model.targets[0], n),
-        model.mean[1] + _inner(column, model.targets[1], n),
-        model.mean[2] + _inner(column, model.targets[2], n),
+        model.mean[0] + dot(column[:n], model.targets[0]),
+        model.mean[1] + dot(column[:n], model.targets[1]),
+        model.mean[2] + dot(column[:n], model.targets[2]),
     )
     # A regression can run wild outside its examples, but a body keeps its lengths.
     tension = 0.0
@@ -174,9 +175,9 @@ def _whitened_covariances(
     features: Floats, stamp: float, n: int, model: Record, column: Floats
 ) -> float:
     """Write L⁻¹k for the first n examples. Returns the variance that they leave unexplained."""
-    norm, scale = _inner(features, features, FEATURES), 1 / model.spread
+    norm, scale = dot(features, features), 1 / model.spread
     for j in range(n):
-        shared = _inner(features, model.examples[j], FEATURES)
+        shared = dot(features, model.examples[j])
         apart = max(norm + model.norms[j] - 2 * shared, 0.0) * scale
         column[j] = 1 + shared * scale + CURVED / (1 + apart / 2)
         lag = abs(stamp - model.stamps[j])
@@ -185,21 +186,13 @@ def _whitened_covariances(
         if lag < 16:
             column[j] += model.loose * (1 + lag) * np.exp(-lag)
     _whiten(model.factor, column, n)
-    return max(1 + norm * scale + CURVED + 2 * model.loose - _inner(column, column, n), 0.0)
+    return max(1 + norm * scale + CURVED + 2 * model.loose - dot(column[:n], column), 0.0)
 
 
 @kernel
 def _whiten(factor: Floats, values: Floats, n: int) -> None:
     for i in range(n):
-        values[i] = (values[i] - _inner(factor[i], values, i)) * factor[i, i]
-
-
-@kernel
-def _inner(a: Floats, b: Floats, n: int) -> float:
-    total = 0.0
-    for i in range(n):
-        total += a[i] * b[i]
-    return total
+        values[i] = (values[i] - dot(values[:i], factor[i])) * factor[i, i]
 
 
 @kernel
