@@ -83,7 +83,7 @@ def rigid_fill(past: np.ndarray, gap: np.ndarray, marker: int, visible: np.ndarr
     return centres + u @ vt @ (past[-1, marker] - before)
 
 
-def _episodes(take: Take, rng: np.random.Generator) -> Iterator[tuple[slice, np.ndarray]]:
+def episodes_of(take: Take, rng: np.random.Generator) -> Iterator[tuple[slice, np.ndarray]]:
     for start in take.starts(rng):
         if len(steady := take.steady(start)) >= 4:
             count = rng.integers(1, len(steady) // 4 + 1)
@@ -96,7 +96,7 @@ def score_gaps(take: Take, runs: int = RUNS) -> Score:
     rng, ours, rigid, covered, unavailable = np.random.default_rng(0), [], [], [], 0
     short = len(take.frames) < 15 * take.second
     for _ in range(runs * (4 if short else 1)):
-        episodes, frames = list(_episodes(take, rng)), take.frames.copy()
+        episodes, frames = list(episodes_of(take, rng)), take.frames.copy()
         for span, hidden in episodes:
             frames[span, hidden] = np.nan
         out = Pipeline(take.stream).process(frames)

@@ -9,11 +9,14 @@ from pathlib import Path
 import matplotlib
 import pytest
 import typer.main
+import xarray as xr
 import yaml
+from numpy.testing import assert_allclose
 
 from streamgsp import Config
 from streamgsp.batch.job import run
 from streamgsp.batch.plan import Job
+from streamgsp.stages import STAGES
 from streamgsp_services.cli.app import app
 
 ROOT = Path(__file__).parents[1]
@@ -40,6 +43,19 @@ def test_the_python_examples_run(code, study, monkeypatch):
         job.folder.rename(job.folder.with_name(name))
     exec(code, defined := {})
     assert len(defined) > 1
+
+
+def test_a_new_stage_takes_one_file_and_one_line(study, tmp_path):
+    [example] = (block for block in blocks("python") if block.id == "architecture")
+    exec(*example.values, defined := {})
+    STAGES.append(defined["Peaks"])
+    try:
+        run(job := Job(study / "a/rest_raw.fif", tmp_path))
+    finally:
+        STAGES.pop()
+    with xr.open_datatree(job.folder / "eeg.nc") as results:
+        last = results.signal.where(results.status == 0).isel(time=slice(-4 * 256, None))
+        assert_allclose(results["peaks/peak"][-1], abs(last).max("time"))
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))

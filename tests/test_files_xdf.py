@@ -1,4 +1,5 @@
 import struct
+import tracemalloc
 from itertools import islice
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from streamgsp.errors import InputError
 from streamgsp.io.files import open_recording, open_recordings
 from streamgsp.io.files.timeline import LONGEST_PAUSE_S, Timeline
+from streamgsp.io.metadata import DTYPES
 from streamgsp.io.xdf.chunks import MAGIC, Tag, counted, framed
 
 SECOND = np.arange(100) / 100
@@ -68,6 +70,33 @@ def test_streams_share_one_clock_and_empty_ones_and_the_journal_are_left_out(xdf
     assert sent[0].samples[0, 0] == 30
     (cue,) = (p for p in sent if p.description.name == "cues")
     assert_allclose([cue.due_s, *cue.stamps], 0.2)
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=30), st.sampled_from(["int16", "double64"]))
+def test_any_sample_may_leave_out_its_stamp(xdf, stamped, format):
+    header = stream(1, "amp", [], width=3).replace(b">float32<", f">{format}<".encode())
+    header = framed(Tag.STREAM_HEADER, header[7 : header.index(b"</info>") + 7])
+    values = np.arange(3 * len(stamped), dtype=DTYPES[format]).reshape(-1, 3)
+    samples = [
+        (struct.pack("<Bd", 8, n / 100) if has_stamp else b"\0") + row.tobytes()
+        for n, (has_stamp, row) in enumerate(zip(stamped, values, strict=True))
+    ]
+    content = struct.pack("<IBB", 1, 1, len(samples)) + b"".join(samples)
+    assert_array_equal(open_recording(xdf(header, framed(Tag.SAMPLES, content))).read(99), values)
+
+
+def test_numbers_stay_on_disk_and_a_file_that_shrinks_says_so(xdf):
+    path = xdf(stream(1, "amp", np.arange(4000) / 100, width=512))
+    open_recording(path)  # for its imports
+    tracemalloc.start()
+    recording = open_recording(path)
+    assert sum(chunk[:, -1].sum(dtype=float) for chunk in recording.chunks(10)) == sum(range(4000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < path.stat().st_size / 8
+    path.write_bytes(path.read_bytes()[:100_000])
+    with pytest.raises(InputError, match="damaged or has changed"):
+        recording.read(4000)
 
 
 def test_streams_of_one_name_follow_each_other_unless_they_overlap(xdf):

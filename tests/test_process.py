@@ -18,6 +18,7 @@ from streamgsp.batch import cohort, job, mending
 from streamgsp.batch.events import Event, intervals
 from streamgsp.batch.plan import Job, find_inputs
 from streamgsp.io.files import Hints
+from streamgsp.rerun import Piece
 
 mne.set_log_level("error")
 STREAM, SAMPLES = eeg(50)
@@ -193,6 +194,44 @@ def test_a_table_of_markers_becomes_a_c3d(tmp_path):
         c3d = ezc3d.c3d(str(folder / "markers_repaired.c3d"))
         assert np.abs(c3d["data"]["points"][:3].T - truth).max() < 20
         assert np.sum(c3d["data"]["meta_points"]["residuals"] == 0) == 50
+
+
+def mended(stream, config, samples, scratch, two_sided=False, command=None):
+    pipeline, rows = Pipeline(stream, config), samples.reshape(len(samples), -1)
+    if command:
+        pipeline.apply(command)
+    scratch.mkdir()
+    mender = mending.Mender(stream, pipeline.config, scratch, two_sided)
+    times = np.arange(len(rows)) / stream.rate
+    mender.add(Piece(stream, pipeline.config, 0, rows, times, pipeline.process(rows)))
+    mender.finish()
+    return mender.mended(slice(None)).reshape(samples.shape)
+
+
+def test_the_repaired_recording_follows_live_marks_in_any_reference(tmp_path):
+    (stream, samples), mark = eeg(8), {"command": "mark", "sensor": "Cz", "state": "bad"}
+    recorded, *others = (
+        mended(stream, {"eeg": {"reference": name}}, samples, tmp_path / str(n), command=mark)
+        for n, name in enumerate(["recorded", "average", ["Cz"]])
+    )
+    changed = np.flatnonzero((recorded != samples).any(axis=0))
+    assert changed.tolist() == [stream.sensors.index("Cz")]
+    assert_array_equal(others, [recorded, recorded])
+
+
+def test_two_sided_markers_come_closer_and_fill_a_gap_at_the_start(tmp_path):
+    stream, truth = markers(20)
+    samples = truth.copy()
+    samples[:30, 3] = np.nan
+    for start in range(200, 1900, 200):
+        samples[start : start + 100, start // 200 :: 9] = np.nan
+    causal, two_sided = (
+        np.linalg.norm(mended(stream, {}, samples, tmp_path / str(way), way) - truth, axis=2)
+        for way in (False, True)
+    )
+    assert two_sided[30:].mean() < 0.7 * causal[30:].mean()
+    assert np.isnan(causal[:30, 3]).all()
+    assert two_sided[:30, 3].max() < 5
 
 
 def test_memory_does_not_grow_with_the_length(tmp_path, monkeypatch):

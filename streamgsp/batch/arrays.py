@@ -62,6 +62,7 @@ class Arrays:
     def add(self, piece: Piece) -> None:
         out, start = piece.output, len(self._file.dimensions["time"])
         fields = {name: value for name, value in vars(out).items() if isinstance(value, np.ndarray)}
+        fields = {name: rows for name, rows in fields.items() if not name.startswith("recorded_")}
         for further in out.topics.values():
             fields = further | fields
         for name, rows in ({"time": piece.times} | fields).items():

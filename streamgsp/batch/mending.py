@@ -10,10 +10,8 @@ from scipy.signal import sosfilt
 
 from streamgsp.arrays import Floats
 from streamgsp.batch.tape import Tape, windows
+from streamgsp.batch.two_sided import meet_backward_repair, solve
 from streamgsp.config import Config
-from streamgsp.numerics.runs import runs
-from streamgsp.pipeline import Pipeline
-from streamgsp.repair import interpolate
 from streamgsp.rerun import Piece
 from streamgsp.stages.bandpass import sections
 from streamgsp.status import Status
@@ -23,9 +21,6 @@ WINDOW_VALUES = 2**19
 MARGIN_S = 8
 LEVEL_S = 0.25
 """An electrode's level is taken over this long, on each side of a repair."""
-SOLVERS_SHARE = {"eeg": 0.5, "markers": 0.0}
-"""Where there is a live estimate too. For markers that is better: it turns with the body."""
-HALF_A_STEP = np.array([15, -10, 3]) / 8
 
 
 class Stretch(NamedTuple):
@@ -40,17 +35,13 @@ class Mender:
 
     def __init__(self, stream: Stream, config: Config, scratch: Path, two_sided: bool) -> None:
         self.stream, self.two_sided = stream, two_sided
-        self.samples, self.status, self._signal, self._estimates = (
-            Tape(scratch / name) for name in ("samples", "status", "signal", "estimates")
+        self.samples, self.status, self._signal, self._bounds, self._estimates = (
+            Tape(scratch / name) for name in ("samples", "status", "signal", "bounds", "estimates")
         )
         self.gaps: list[int] = []
         """The first sample after each."""
         self._is_eeg = stream.kind == "eeg"
         self._sections = sections(config.eeg, stream) if self._is_eeg else np.empty((0, 6))
-        self._as_recorded: Pipeline | None = None
-        if self._is_eeg and config.eeg.reference != "recorded":
-            settings = config.updated(eeg={"reference": "recorded"})
-            self._as_recorded = Pipeline(stream, settings.model_dump(include={"eeg", "repair"}))
         self._size = WINDOW_VALUES // stream.columns.size
         self._levels: list[list[tuple[int, float]]] = [[] for _ in stream.sensors]
 
@@ -61,40 +52,26 @@ class Mender:
                 self._weights = message["weights"]
             elif message.get("event") == "gap":
                 self.gaps.append(len(self.samples) + max(0, message["index"] - piece.index))
-        if self._as_recorded:
-            out = self._as_recorded.process(piece.samples, piece.times)
+        signal = out.signal if out.recorded_signal is None else out.recorded_signal
         self.samples.append(piece.samples)
-        self._signal.append(out.signal.astype(np.float32))
-        self.status.append(out.status)
+        if self.two_sided and not self._is_eeg:
+            self._bounds.append(out.error_bound)
+        self._signal.append(signal.astype(np.float32))
+        self.status.append(out.status if out.recorded_status is None else out.recorded_status)
 
     def finish(self) -> None:
         live, self.status = self.status, Tape(self.status.path.with_name("final"))
         for span, own in windows(len(live), self._size, round(MARGIN_S * self.stream.rate)):
             signal, status = self._signal[span].astype(float), live[span]
             if status.any():
+                if self.two_sided and not self._is_eeg:
+                    meet_backward_repair(signal, status, self._bounds[span], self.stream.rate)
                 if self.two_sided:
-                    self._fill_from_both_sides(signal, status)
+                    solve(signal, status, self._weights)
                 if self._is_eeg:
                     self._undo_filter(signal, status, span, own)
             self._estimates.append(signal[own].astype(np.float32))
             self.status.append(status[own])
-
-    def _fill_from_both_sides(self, signal: Floats, status: NDArray[Any]) -> None:
-        """Of a sensor that is hardly seen here, the solver knows nothing."""
-        holes = (status != Status.MEASURED) & (np.mean(status == Status.MEASURED, axis=0) > 0.25)
-        holed = signal.copy()
-        holed[holes] = np.nan
-        filled = interpolate(holed, self._weights)
-        holes &= np.isfinite(np.atleast_3d(filled)).all(axis=2)
-        holes &= np.sum(status == Status.MEASURED, axis=1, keepdims=True) >= status.shape[1] / 3
-        live, share = signal[holes], SOLVERS_SHARE[self.stream.kind]
-        signal[holes] = np.where(
-            np.isnan(live), filled[holes], live + share * (filled[holes] - live)
-        )
-        status[holes] = Status.REPAIRED
-        if not self._is_eeg:
-            for marker in np.flatnonzero(holes.any(axis=0)):
-                _bend(signal[:, marker], status[:, marker])
 
     def _undo_filter(self, signal: Floats, status: NDArray[Any], span: slice, own: slice) -> None:
         """Estimates are band-passed: they lag, and lack the electrode's offset and drift."""
@@ -141,17 +118,3 @@ class Mender:
                     yield Stretch(i, Status(rows[t, i]), since.item(i), span.start + t)
                 since[i] = span.start + t
             before = rows[-1:]
-
-
-def _bend(path: Floats, status: NDArray[Any]) -> None:
-    """A marker enters a gap without a jump. Spread over the gap what it misses at the far end."""
-    for start, stop in runs(status == Status.REPAIRED):
-        if (
-            start
-            and stop - start > 2
-            and stop + 3 <= len(path)
-            and not status[stop : stop + 3].any()
-        ):
-            # Each side's parabola, carried to the middle.
-            miss = HALF_A_STEP @ (path[stop : stop + 3] - path[stop - 3 : stop][::-1])
-            path[start:stop] += np.linspace(0, 1, stop - start)[:, None] * miss

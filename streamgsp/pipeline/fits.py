@@ -21,12 +21,11 @@ _NEVER = 2**62
 type SlowLane = Callable[[str, int, Values], None]
 """Takes a stage's name, the index of asking and the arguments. Answers by `Fits.deliver`."""
 
-_FUNCTIONS = {stage.__name__: stage.fit for stage in STAGES if hasattr(stage, "fit")}
-
 
 def run_fit(name: str, arguments: Values) -> Values:
+    [stage] = (stage for stage in STAGES if stage.__name__ == name)
     try:
-        return _FUNCTIONS[name](**arguments)
+        return stage.fit(**arguments)
     except (np.linalg.LinAlgError, InputError) as error:
         return {"failed": str(error)}
 

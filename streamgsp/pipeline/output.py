@@ -32,6 +32,9 @@ class Output:
     """(n,) the share of sensors that were measured."""
     velocity: Floats | None
     """For markers, (n, sensors, 3) in mm/s."""
+    recorded_signal: Floats | None
+    recorded_status: Codes | None
+    """With `eeg.reference`, these two are `signal` and `status` in the recorded reference."""
     model: Integers
     """(n,) the number of the `graph` message that each row was computed on."""
     messages: list[Message]
@@ -51,6 +54,7 @@ def gather(
     sensors = len(stream.sensors)
     modes = min(config.graph.modes or sensors, sensors)
     axes = () if stream.kind == "eeg" else (3,)
+    referred = stream.kind == "eeg" and config.eeg.reference != "recorded"
     out = Output(
         signal=np.empty((n, sensors, *axes)),
         status=np.empty((n, sensors), np.uint8),
@@ -60,6 +64,8 @@ def gather(
         filtered=np.empty((n, sensors, *axes)),
         coverage=np.empty(n),
         velocity=np.empty((n, sensors, 3)) if axes else None,
+        recorded_signal=np.empty((n, sensors)) if referred else None,
+        recorded_status=np.full((n, sensors), Status.UNAVAILABLE, np.uint8) if referred else None,
         model=np.empty(n, np.int64),
         messages=[],
         topics={topic: {} for topic in topics if topic not in Output.__annotations__},

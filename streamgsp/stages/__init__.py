@@ -1,43 +1,39 @@
 """What runs the mathematics on a stream, block by block."""
 
-from streamgsp.stages.anesthesia import Anesthesia
-from streamgsp.stages.bandpass import BandPass
-from streamgsp.stages.base import Stage
-from streamgsp.stages.eeg_repair import EegRepair
-from streamgsp.stages.eeg_verdicts import EegVerdicts
-from streamgsp.stages.feedback import Feedback
-from streamgsp.stages.geometry import MarkerGeometry
-from streamgsp.stages.graphs import GRAPH_STAGES
-from streamgsp.stages.learning import GraphLearning
-from streamgsp.stages.lull import Lull
-from streamgsp.stages.marker_repair import MarkerRepair
-from streamgsp.stages.marker_verdicts import MarkerVerdicts
-from streamgsp.stages.marks import Marks
-from streamgsp.stages.networks import NETWORK_STAGES
-from streamgsp.stages.positions import Positions
-from streamgsp.stages.reference import Reference
-from streamgsp.stages.sensor_report import SensorReport
-from streamgsp.stages.transform import Transform
-from streamgsp.stages.velocity import Velocity
+from pkgutil import resolve_name
 
-STAGES: tuple[type[Stage], ...] = (
-    BandPass,
-    Positions,
-    Marks,
-    EegVerdicts,
-    MarkerVerdicts,
-    Lull,
-    MarkerGeometry,
-    GraphLearning,
-    EegRepair,
-    MarkerRepair,
-    SensorReport,
-    Reference,
-    Velocity,
-    Transform,
-    Feedback,
-    Anesthesia,
-    *GRAPH_STAGES,
-    *NETWORK_STAGES,
-)
+from streamgsp.stages.base import Stage
+
+STAGES: list[type[Stage]] = [
+    resolve_name(f"{__name__}.{name}")
+    for name in (
+        "bandpass:BandPass",
+        "positions:Positions",
+        "marks:Marks",
+        "eeg_verdicts:EegVerdicts",
+        "marker_verdicts:MarkerVerdicts",
+        "lull:Lull",
+        "geometry:MarkerGeometry",
+        "learning:GraphLearning",
+        "eeg_repair:EegRepair",
+        "marker_repair:MarkerRepair",
+        "sensor_report:SensorReport",
+        "reference:Reference",
+        "velocity:Velocity",
+        "transform:Transform",
+        "feedback.stage:Feedback",
+        "anesthesia:Anesthesia",
+        "graphs.per_sample:Bandlimited",
+        "graphs.per_sample:NodeSmoothness",
+        "graphs.per_sample:Wavelets",
+        "graphs.per_sample:Slepians",
+        "graphs.ecg:EcgRemoval",
+        "graphs.gradients:Gradients",
+        "graphs.coupling:Coupling",
+        "networks.connectivity:Connectivity",
+        "networks.modules:Modules",
+        "networks.hierarchy:Hierarchy",
+        "networks.classifier:Classification",
+    )
+]
 """Every stage, in the order in which they see a block. Each says when it is wanted."""

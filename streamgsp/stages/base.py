@@ -43,6 +43,9 @@ class Block:
     """(n, sensors) what 90% of repair errors stay within: 0 if measured, NaN if unavailable."""
     complete: bool
     """Whether every node has a value."""
+    recorded_signal: Floats
+    recorded_status: Codes
+    """These two are from before another reference was taken."""
     velocity: Floats
     rows: Floats
     """What the transform took, with no hole: (n, sensors), or for markers (3n, sensors)."""
@@ -88,7 +91,7 @@ class Stage:
         return is_on and context.stream.kind in cls.kinds
 
     def process(self, block: Block) -> None:
-        raise NotImplementedError
+        """Read the fields that earlier stages have written, and add its own."""
 
     def interrupt(self) -> None:
         """The next block does not follow on from the last."""

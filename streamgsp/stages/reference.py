@@ -32,6 +32,7 @@ class Reference(Stage):
         self._weights = weights / weights.sum(axis=0)
 
     def process(self, block: Block) -> None:
+        block.recorded_signal, block.recorded_status = block.signal, block.status
         if self._named and block.faulty:
             # A channel against an estimated reference is no measurement.
             worst = block.status[:, self._named].max(axis=1, keepdims=True)
@@ -41,12 +42,15 @@ class Reference(Stage):
             bound = np.sqrt(block.error_bound**2 + spread).astype(np.float32)
             block.error_bound = np.where(block.status == Status.MEASURED, 0, bound)
         if block.complete:
-            block.signal -= block.signal @ self._weights
+            block.signal = block.signal - block.signal @ self._weights
             return
         present = ~np.isnan(block.signal)
         share = present @ self._weights
         total = np.where(present, block.signal, 0) @ self._weights
-        block.signal -= total / np.where(share > 0, share, np.nan)
+        block.signal, block.status = (
+            block.signal - total / np.where(share > 0, share, np.nan),
+            block.status.copy(),
+        )
         block.status[np.isnan(block.signal)] = Status.UNAVAILABLE
         unavailable = block.status == Status.UNAVAILABLE
         block.signal[unavailable] = block.error_bound[unavailable] = np.nan

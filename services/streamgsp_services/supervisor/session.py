@@ -1,11 +1,7 @@
 """The case in force, its recording, and its notes."""
 
 import logging
-import platform
 import time
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,16 +9,15 @@ from msgspec.structs import replace
 from streamgsp.config import Case, Config
 from streamgsp.description import Channel, Description
 from streamgsp.errors import InputError
-from streamgsp.io import lsl, private
+from streamgsp.io import lsl
 from streamgsp.io.profile import profile_folder
 from streamgsp.io.spool import Spool
-from streamgsp.io.xdf.recorded import FORMAT_VERSION
 from streamgsp_services.jobs import RecorderJob, Turn
 from streamgsp_services.link import RECORDER, Note
-from streamgsp_services.recorder.orders import FileOrder, TrackOrder
 from streamgsp_services.supervisor.child import Child
 from streamgsp_services.supervisor.feed import Feed
 from streamgsp_services.supervisor.hub import Hub
+from streamgsp_services.supervisor.recording_file import RecordingFile
 from streamgsp_services.supervisor.run_folder import RunFolder
 from streamgsp_services.supervisor.source import Source
 
@@ -32,40 +27,8 @@ RECORDER_HUNG_S = 20.0
 """A slow disk can take seconds to sync, and the rings hold a minute."""
 TURN_S = 1.0
 """How long the workers get to say at which sample a turn began."""
-GIVE_UP_S = 120.0
-"""How long a file that cannot be finished is tried again."""
-LIBRARIES = ("streamgsp", "numpy", "scipy", "numba", "pylsl", "mne")
 
 _NOTES = Description("streamgsp-notes", "Markers", 0.0, (Channel("note"),), "string")
-
-
-@dataclass
-class _File:
-    number: int
-    path: Path
-    about: Note
-    spans: dict[Source, tuple[int, int | None]] = field(default_factory=dict)
-    """From which position each source belongs in it, and up to which."""
-    done: set[str] = field(default_factory=set)
-    closed_at: float | None = None
-    report: Note = field(default_factory=dict)
-
-    def order(self) -> FileOrder:
-        tracks = [
-            TrackOrder(
-                source.key,
-                source.name,
-                source.packed_description,
-                source.ring.spec if source.ring else None,
-                str(source.spool) if source.spool else None,
-                since,
-                source.position if until is None else until,
-                source.ended,
-            )
-            for source, (since, until) in self.spans.items()
-        ]
-        closing = self.closed_at is not None
-        return FileOrder(self.number, str(self.path), self.about, tracks, closing, lsl.clock())
 
 
 class Session:
@@ -73,11 +36,11 @@ class Session:
         self._config, self._run, self._hub, self._feeds = config, run, hub, feeds
         self.recorder: Child | None = None
         self._case, self._turn = config.case, Turn(profiles=_profiles(config, config.case))
-        self._files: list[_File] = []
-        self._current: _File | None = None
+        self._files: list[RecordingFile] = []
+        self._current: RecordingFile | None = None
         self._cuts: dict[Source, int] = {}
         """Where each source stood when the turn changed."""
-        self._turning: tuple[float, _File | None] | None = None
+        self._turning: tuple[float, RecordingFile | None] | None = None
         """A deadline, and the file that ends where the new turn begins."""
         self._notes = run.new_source(_NOTES.name, _NOTES)
         self._note_spool = Spool(run.path / self._notes.key)
@@ -101,7 +64,7 @@ class Session:
             self._next_turn(self._new_file(self._case))
         elif self._current and not on:
             self._settle_turn()
-            self._close(self._current, {source: source.position for source in self._run.sources})
+            self._current.close({source: source.position for source in self._run.sources})
             self._current = None
             self._announce("recording", state="stopped")
 
@@ -118,21 +81,10 @@ class Session:
         self._announce("note", text=text, time=at)
         return {"time": at, "recorded": self.recording}
 
-    def _new_file(self, case: Case) -> _File:
-        folder = Path(self._config.record.folder).absolute()
-        path = private.create(folder, [case.participant or "streamgsp", case.visit], ".xdf")
-        about = {
-            "format_version": FORMAT_VERSION,
-            "participant": case.participant,
-            "visit": case.visit,
-            "lsl_time": lsl.clock(),
-            "utc": datetime.now(UTC).isoformat(),
-            "config": self._config.model_dump(exclude={"server", "record", "case"}),
-            "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
-        }
-        return _File(self._turn.number + 1, path, about)
+    def _new_file(self, case: Case) -> RecordingFile:
+        return RecordingFile.create(self._turn.number + 1, self._config, case)
 
-    def _next_turn(self, file: _File | None, **changes: object) -> None:
+    def _next_turn(self, file: RecordingFile | None, **changes: object) -> None:
         self._settle_turn()
         self._turning = time.monotonic() + TURN_S, self._current
         self._cuts = {source: source.position for source in self._run.sources}
@@ -157,20 +109,10 @@ class Session:
             if feed.status.get("turn") == self._turn.number and feed.source in self._cuts
         }
         if ending:
-            self._close(ending, cuts)
+            ending.close(cuts)
         if self._current:
             self._current.spans = {s: (cut, None) for s, cut in cuts.items() if not s.ended}
             self._current.done = {source.key for source in cuts if source.ended}
-
-    def _include_new_sources(self, file: _File, sources: list[Source]) -> None:
-        for source in sources:
-            if source.key not in file.done:
-                file.spans.setdefault(source, (source.first, None))
-
-    def _close(self, file: _File, cuts: dict[Source, int]) -> None:
-        self._include_new_sources(file, list(cuts))
-        file.spans = {s: (since, cuts.get(s, since)) for s, (since, _) in file.spans.items()}
-        file.closed_at = time.monotonic()
 
     def has_turned(self) -> bool:
         """Settle the turn, unless a worker has yet to say where it made it and still has time."""
@@ -186,7 +128,7 @@ class Session:
         if not self.has_turned():
             return
         if self._current:
-            self._include_new_sources(self._current, self._run.sources)
+            self._current.include(self._run.sources)
         self._run.sweep({source.key for file in self._files for source in file.spans})
         if self.recorder:
             self._hub.send(RECORDER, "ping", files=[file.order() for file in self._files])
@@ -196,7 +138,7 @@ class Session:
             if file := next((f for f in self._files if f.number == report["number"]), None):
                 self._hear_of(file, report)
 
-    def _hear_of(self, file: _File, report: Note) -> None:
+    def _hear_of(self, file: RecordingFile, report: Note) -> None:
         error = report["error"]
         if error != file.report.get("error"):
             if error:
@@ -207,11 +149,8 @@ class Session:
         if (lost := report.get("samples_lost", 0)) > file.report.get("samples_lost", 0):
             log.error("%d samples are missing from %s", lost, file.path)
             self._announce("recording", state="incomplete", samples_lost=lost)
-        file.report |= report
-        file.done |= set(report["done"])
-        file.spans = {s: span for s, span in file.spans.items() if s.key not in file.done}
-        hopeless = error and file.closed_at and time.monotonic() > file.closed_at + GIVE_UP_S
-        if report["closed"] or hopeless:
+        file.hear(report)
+        if file.is_over:
             self._files.remove(file)
             log.info("Closed %s", file.path)
 

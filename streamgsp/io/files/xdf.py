@@ -1,9 +1,10 @@
-"""The streams of an XDF file, through pyxdf."""
+"""The streams of an XDF file. pyxdf gives stamps and text; numbers stay on disk until needed."""
 
 import io
 import logging
 import warnings
-from collections.abc import Buffer
+from collections.abc import Buffer, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import Any
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
+from streamgsp.arrays import Floats
 from streamgsp.description import Description
 from streamgsp.errors import InputError
 from streamgsp.io.files.damage import cut_short, malformed
@@ -33,7 +36,7 @@ def read(path: Path) -> list[Recording]:
     """The streams that have samples, stamped on the recorder's clock."""
     descriptions, size = _headers(path), whole_chunks(path)
     segments = [
-        _recording(descriptions[stream["info"]["stream_id"]], stream)
+        _recording(path, descriptions[stream["info"]["stream_id"]], stream)
         for stream in (_load(path, size, list(descriptions)) if descriptions else ())
         if len(stream["time_stamps"])
     ]
@@ -79,21 +82,64 @@ def _load(path: Path, size: int, stream_ids: list[int]) -> Any:
     logging.getLogger("pyxdf.pyxdf").setLevel(logging.ERROR)
     with _Prefix(path) as prefix, warnings.catch_warnings(action="ignore"):
         prefix.size = size
+        file = io.BufferedReader(prefix)
+
+        def note_place(values: Any, stamps: Floats, stream: Any, _: int) -> tuple[Any, Floats, Any]:
+            if isinstance(values, np.ndarray):
+                stream.setdefault("chunks", []).append((file.tell(), len(values)))
+                values = np.empty((len(values), 0))
+            return values, stamps, stream
+
         try:
-            file = io.BufferedReader(prefix)
-            return pyxdf.load_xdf(file, stream_ids, dejitter_timestamps=False)[0]
+            return pyxdf.load_xdf(file, stream_ids, on_chunk=note_place, dejitter_timestamps=False)[
+                0
+            ]
         except Exception as error:  # it passes on whatever its parsers raise
             raise malformed(".xdf", error) from None
 
 
-def _recording(description: Description, stream: Any) -> Recording:
-    is_text = description.dtype == "string"
-    samples = np.asarray(stream["time_series"], object if is_text else None)
+def _recording(path: Path, description: Description, stream: Any) -> Recording:
+    is_text, stamps = description.dtype == "string", stream["time_stamps"]
+
+    def blocks() -> Iterator[NDArray[Any]]:
+        if is_text:
+            yield np.asarray(stream["time_series"], object)
+        else:
+            yield from _numbers(path, description, dict(stream["chunks"]), len(stamps))
+
     # A replay must not pass for the device itself, and events keep no rate whatever they declare.
     description = structs.replace(
         description, source_id="", host="", uid="", rate=0.0 if is_text else description.rate
     )
-    return Recording(description, lambda: [samples], len(samples), stamps=stream["time_stamps"])
+    return Recording(description, blocks, len(stamps), stamps=stamps)
+
+
+def _numbers(
+    path: Path, description: Description, counts: dict[int, int], left: int
+) -> Iterator[NDArray[Any]]:
+    """The first `left` samples of the chunks that pyxdf took. `counts` has those by their ends."""
+    dtype, channels = np.dtype(description.dtype).newbyteorder("<"), len(description.channels)
+    ends = iter(counts)
+    with suppress(OSError), path.open("rb") as file:
+        end = next(ends)
+        for chunk in walk(file):
+            if chunk.start < end <= chunk.stop:
+                file.seek(chunk.start)
+                content, count = file.read(end - chunk.start), min(counts[end], left)
+                rows = _without_stamps(content, count, channels * dtype.itemsize)
+                yield np.frombuffer(rows, dtype).reshape(count, channels)
+                end, left = next(ends, 0), left - count
+    if left:
+        raise InputError(f"Cannot read all of {path}. It is damaged or has changed. Copy it again.")
+
+
+def _without_stamps(content: bytes, count: int, size: int) -> bytes:
+    """After the stream's number and the count, each sample says whether it begins with a stamp."""
+    rows, at = [], 5 + content[4]
+    for _ in range(count):
+        at += (9 if content[at] else 1) + size
+        rows.append(content[at - size : at])
+    return b"".join(rows)
 
 
 def _joined(segments: list[Recording]) -> list[Recording]:
@@ -121,8 +167,12 @@ def _follows(later: Recording, earlier: Recording) -> bool:
 
 def _concatenated(run: list[Recording], description: Description) -> Recording:
     stamps = np.concatenate([each.stamps for each in run])
-    blocks = [block for each in run for block in each.blocks()]
-    return Recording(description, lambda: blocks, len(stamps), stamps=stamps)
+    return Recording(
+        description,
+        lambda: (block for each in run for block in each.blocks()),
+        len(stamps),
+        stamps=stamps,
+    )
 
 
 def _with_true_rate(recording: Recording) -> Recording:

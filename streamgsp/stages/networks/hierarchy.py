@@ -4,7 +4,7 @@ import numpy as np
 
 from streamgsp.arrays import Floats
 from streamgsp.graph import Graph
-from streamgsp.stages.base import Block, Stage, Values
+from streamgsp.stages.base import Stage, Values
 from streamgsp.stages.context import Context
 
 
@@ -27,9 +27,6 @@ class Hierarchy(Stage):
         self.period = context.samples(1)
         self._seen: Graph | None = None
         self._is_asked = False
-
-    def process(self, block: Block) -> None:
-        pass
 
     def ask(self) -> Values | None:
         if self._is_asked or self.context.graph is self._seen:

@@ -17,8 +17,11 @@ import { clip, hatch, label, polyline, sensorMark, stroke } from "./draw.js";
 const GLIDE_MS = 50;
 /** In lanes. One wild electrode must not cover the others. */
 const REACH = 2;
+const MOST_NAMED = 4;
 
 export class Traces {
+  /** @type {number[]} */
+  shown = [];
   #strip = document.createElement("canvas");
   /** The slot at the right edge. */
   #head = 0;
@@ -29,12 +32,11 @@ export class Traces {
 
   /**
    * @param {Feed} feed
-   * @param {{size: string, shown: number[], seconds: number, microvolts: number}} options
-   *   `shown` are the sensors' numbers, and `microvolts` is the height of a lane.
+   * @param {{size: string, seconds: number, microvolts: number}} options
+   *   `microvolts` is the height of a lane.
    */
-  constructor(feed, { size, shown, seconds, microvolts }) {
+  constructor(feed, { size, seconds, microvolts }) {
     const { sensors, rate, stamped_rate, measured_rate } = feed.stream;
-    this.shown = shown;
     this.seconds = seconds;
     this.microvolts = microvolts;
     this.#labels = sensors;
@@ -47,10 +49,22 @@ export class Traces {
     feed.on("events", ({ event }) => event === "case" && this.#samples.skip(2 * LONGEST_S));
   }
 
-  /** @param {number[]} shown */
-  show(shown) {
-    this.shown = shown;
-    this.chart.invalidate();
+  /** Shows the first page, and gives a control for the others if there are any.
+   * @param {number[]} order The sensors' numbers. @param {number} perPage */
+  pager(order, perPage) {
+    const pages = Map.groupBy(order, (_, place) => Math.floor(place / perPage));
+    /** @param {string | number} page */
+    const show = (page) => {
+      this.shown = pages.get(Number(page)) ?? [];
+      this.chart.invalidate();
+    };
+    /** @type {[number, string][]} */
+    const options = [...pages].map(([page, sensors]) => {
+      const names = sensors.map((sensor) => this.#labels[sensor]);
+      return [page, perPage > MOST_NAMED ? `${names[0]} to ${names.at(-1)}` : names.join(" ")];
+    });
+    show(0);
+    return pages.size > 1 && select("Electrodes shown", options, 0, show);
   }
 
   tools() {

@@ -9,7 +9,7 @@ import { drawSpectrogram } from "../charts/spectrogram.js";
 import { Timeline } from "../charts/timeline.js";
 import { Traces } from "../charts/traces.js";
 import { trace, trendChart, trendLegend } from "../charts/trends.js";
-import { h, legend, panel, select, setAttribute, setText } from "../core/dom.js";
+import { h, legend, panel, setAttribute, setText } from "../core/dom.js";
 import { DASH, fixed, known, percent, words } from "../core/format.js";
 import { colours } from "../core/theme.js";
 import { AnesthesiaCase, BANDS, CONDITIONS, column, isValid } from "../data/anesthesia.js";
@@ -111,16 +111,8 @@ function tracesPanel(feed) {
   const { sensors } = feed.stream;
   const frontal = STRIP.map((name) => sensors.findIndex((sensor) => name.test(sensor)));
   const order = [...new Set([...frontal.filter((i) => i >= 0), ...sensors.keys()])];
-  /** @param {number} first */
-  const page = (first) => order.slice(first, first + STRIP.length);
-  const traces = new Traces(feed, { size: "medium", shown: page(0), seconds: 5, microvolts: 100 });
-  /** @type {[number, string][]} */
-  const pages = [];
-  for (let first = 0; first < order.length; first += STRIP.length) {
-    pages.push([first, page(first).reduce((text, i) => `${text} ${sensors[i]}`, "")]);
-  }
-  const pager = select("Electrodes shown", pages, 0, (first) => traces.show(page(Number(first))));
-  const footer = h("footer", {}, Traces.legend(), pages.length > 1 && pager);
+  const traces = new Traces(feed, { size: "medium", seconds: 5, microvolts: 100 });
+  const footer = h("footer", {}, Traces.legend(), traces.pager(order, STRIP.length));
   return panel("Traces", { width: 4, tools: [traces.tools()] }, traces.chart, footer);
 }
 

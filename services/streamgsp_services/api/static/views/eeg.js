@@ -23,16 +23,8 @@ const UNIT = { unit: "µV²", factor: 1 };
 function tracesPanel(feed) {
   const { sensors } = feed.stream;
   const perPage = Math.ceil(sensors.length / Math.ceil(sensors.length / LANES));
-  /** @param {number} first */
-  const page = (first) => [...sensors.keys()].slice(first, first + perPage);
-  const traces = new Traces(feed, { size: "tall", shown: page(0), seconds: 10, microvolts: 100 });
-  /** @type {[number, string][]} */
-  const pages = [];
-  for (let first = 0; first < sensors.length; first += perPage) {
-    pages.push([first, `${sensors[first]} to ${sensors[first + page(first).length - 1]}`]);
-  }
-  const pager = select("Electrodes shown", pages, 0, (first) => traces.show(page(Number(first))));
-  const tools = [Traces.legend(), pages.length > 1 && pager, traces.tools()];
+  const traces = new Traces(feed, { size: "tall", seconds: 10, microvolts: 100 });
+  const tools = [Traces.legend(), traces.pager([...sensors.keys()], perPage), traces.tools()];
   return panel("Traces", { width: 8, tools }, traces.chart);
 }
 
