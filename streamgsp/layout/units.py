@@ -48,7 +48,7 @@ def microvolts_per(unit: str) -> float:
 def millimetres_per(unit: str) -> float:
     if not is_length(unit):
         cause = f"The unit {unit!r} is not a known length" if unit else "A marker has no unit"
-        raise InputError(f"{cause}. Set `unit` for this stream to mm, cm or m.")
+        raise InputError(f"{cause}. Set `unit` for this stream to mm, cm or m; for a file, --unit.")
     return _MILLIMETRES[_spelling(unit)]
 
 
