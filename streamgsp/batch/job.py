@@ -93,7 +93,8 @@ class _Run:
         stream, config = first.stream, first.config
         number = 1 + sum(summary.stream.kind == stream.kind for summary in self._summaries)
         name = f"{stream.kind}-{number}" if number > 1 else stream.kind
-        summary, moments = Summary(stream, config), Moments.empty(len(stream.sensors))
+        summary = Summary(stream, config, (recording and recording.length) or np.inf)
+        moments = Moments.empty(len(stream.sensors))
         self._summaries.append(summary)
         blocks = Blocks()
         (scratch := self._folder.with_name(name)).mkdir()

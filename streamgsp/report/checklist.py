@@ -63,10 +63,13 @@ def _controls(config: FeedbackConfig, protocol: Values) -> dict[str, str]:
     if control.is_allocated:
         design += f". Allocated in seeded, permuted blocks of {2 * len(control.arms)}"
     arm = arms[allocate(control.arms, control.seed or 0, number or 1)]
-    arm = f"Number {number}: {arm}." if number else f"{arm.capitalize()}."
+    arm = f"Number {number}: {arm}." if number else f"{arm[0].upper()}{arm[1:]}."
     if control.is_allocated and not number:
         arm = "None: the protocol never started."
-    return {"Arms": f"{design.capitalize()}.", "This run": HIDDEN if protocol["blind"] else arm}
+    return {
+        "Arms": f"{design[0].upper()}{design[1:]}.",
+        "This run": HIDDEN if protocol["blind"] else arm,
+    }
 
 
 def _artefacts(config: FeedbackConfig, kind: str) -> str:
@@ -112,6 +115,8 @@ def _transport(journal: list[Entry]) -> str:
     if not (delays := [entry for entry in journal if entry["entry"] == "delay"]):
         return "Not measured: that takes 10 s of a live run."
     usual, worst = (1000 * median(entry[key] for entry in delays) for key in ("p50", "p99"))
+    if usual < 0:
+        return "Not measured: the stamps lay in the future, as those of a fast replay do."
     return (
         f"{usual:.1f} ms, and {worst:.1f} ms at the 99th percentile, from a sample's stamp to "
         "the sending of its feedback. The amplifier's and the display's delays come on top."

@@ -10,8 +10,11 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from streamgsp.arrays import Floats
+from streamgsp.graph.fourier import with_positive_peaks
+from streamgsp.graph.plots import draw_graph
 from streamgsp.layout.head import from_above
 from streamgsp.report.summary import ANESTHESIA, Summary
 
@@ -46,17 +49,18 @@ def picture(height: float) -> Callable[[Drawing], Callable[[Summary], str]]:
 
 
 def _over_time(
-    ax: Axes, times: Floats, rows: Floats, edges: Floats, unit: str, **style: Any
+    ax: Axes, times: Floats, step: float, rows: Floats, edges: Floats, unit: str, **style: Any
 ) -> None:
-    """Rows of one second each. A gap stays empty, and many rows to a pixel give their mean."""
-    span = max(np.ptp(times), 1)
-    columns = min(MOST_COLUMNS, int(span / 1.05) + 1)
+    """Rows of `step` seconds. A gap stays empty, and many rows to a pixel give their mean."""
+    span = max(np.ptp(times), step)
+    widest = np.diff(times).max(initial=step).clip(step, 2 * step)  # jitter is no gap
+    columns = min(MOST_COLUMNS, int(span / widest / 1.05) + 1)
     places = np.minimum((times - times.min()) / span * columns, columns - 1).astype(int)
     sums, counts = np.zeros((2, columns, rows.shape[1]))
     np.add.at(sums, places, np.where(np.isfinite(rows), rows, 0))
     np.add.at(counts, places, np.isfinite(rows))
     means = np.ma.masked_where(counts == 0, sums / counts.clip(1)).T
-    across = np.linspace(times.min() - 0.5, times.min() + span + 0.5, columns + 1)
+    across = np.linspace(times.min() - step / 2, times.min() + span + step / 2, columns + 1)
     mesh = ax.pcolormesh(across, edges, means, **style)
     ax.figure.colorbar(mesh, ax.inset_axes((1.012, 0, 0.012, 1)), label=unit)
 
@@ -68,45 +72,74 @@ def _line(ax: Axes, times: Floats, values: Floats, **style: Any) -> None:
 
 @picture(4)
 def repairs(figure: Figure, summary: Summary) -> None:
-    ax, seconds, sensors = figure.subplots(), summary.seconds(), summary.stream.sensors
+    ax, steps, sensors = figure.subplots(), summary.steps(), summary.stream.sensors
     worst = np.argsort(summary.statuses[0], stable=True)[:32]
     worst = np.sort(worst[summary.statuses[0, worst] < summary.samples])
-    figure.set_figheight(height := 1.3 + 0.11 * len(worst))
+    figure.set_figheight(height := max(2, 1.3 + 0.11 * len(worst)))
     figure.subplots_adjust(bottom=0.5 / height)
-    shares, edges = 100 * seconds["unmeasured"][:, worst], np.arange(-0.5, len(worst), dtype=float)
-    _over_time(ax, seconds["time"], shares, edges, "Not measured, %", cmap="YlOrBr", clim=(0, 100))
-    ax.set_yticks(range(len(worst)), [sensors[i][-12:] for i in worst], size=7)
+    shares, edges = 100 * steps["unmeasured"][:, worst], np.arange(-0.5, len(worst), dtype=float)
+    _over_time(
+        ax,
+        steps["time"],
+        summary.step_s,
+        shares,
+        edges,
+        "Not measured, %",
+        cmap="YlOrBr",
+        clim=(0, 100),
+    )
+    ax.set_yticks(range(len(worst)), [_short(sensors[i]) for i in worst], size=7)
     ax.set(xlabel="Seconds", ylim=edges[[-1, 0]])
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= 13 else f"{label[:5]}…{label[-7:]}"
+
+
+def flat_places(summary: Summary) -> Floats:
+    """Electrodes from above, and markers in the plane of their widest spread.
+
+    Sensors without a place stand on a ring around the others.
+    """
+    placed = np.isfinite(summary.places).all(axis=1)
+    places, points = np.zeros((len(placed), 2)), summary.places[placed]
+    if summary.stream.kind == "eeg":
+        places[placed] = from_above(points)
+    elif placed.any():
+        points = points - points.mean(axis=0)
+        places[placed] = points @ with_positive_peaks(np.linalg.eigh(points.T @ points)[1][:, 1:])
+    angles = np.linspace(0, 2 * np.pi, np.sum(~placed), endpoint=False)
+    radius = 1.2 * np.hypot(*places.T).max() or 1
+    places[~placed] = radius * np.c_[np.cos(angles), np.sin(angles)]
+    return places
 
 
 @picture(4.2)
 def graph(figure: Figure, summary: Summary) -> None:
-    left, right = figure.subplots(1, 2)
-    angles = np.linspace(0, 2 * np.pi, len(summary.places), endpoint=False)
-    places = np.c_[np.sin(angles), np.cos(angles)]
-    if np.isfinite(summary.places).all() and summary.stream.kind == "eeg":
-        places = from_above(summary.places)
-    elif np.isfinite(summary.places).all():  # in the plane of their widest spread
-        spread = summary.places - summary.places.mean(axis=0)
-        places = spread @ np.linalg.svd(spread)[2][[1, 0]].T
-    summary.graph.plot(positions=places, ax=left)
+    left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.35})
+    labels = tuple(map(_short, summary.stream.sensors))
+    draw_graph(summary.graph.weights, labels, None, flat_places(summary), left)
     mesh = right.imshow(summary.graph.weights, cmap="Blues", vmin=0)
     figure.colorbar(mesh, right.inset_axes((1.03, 0, 0.03, 1)), label="Weight")
     right.set(xlabel="Sensor", ylabel="Sensor")
+    right.locator_params(integer=True)
 
 
 @picture(4)
 def graph_spectrum(figure: Figure, summary: Summary) -> None:
     above, below = figure.subplots(2, sharex=True, height_ratios=(2, 1))
-    seconds, unit = summary.seconds(), "µV²" if summary.stream.kind == "eeg" else "(mm/s)²"
-    decibels = 10 * np.log10(seconds["power"])
+    steps, unit = summary.steps(), "µV²" if summary.stream.kind == "eeg" else "(mm/s)²"
+    decibels = 10 * np.log10(steps["power"])
     edges = np.arange(decibels.shape[1] + 1) - 0.5
     limits = np.percentile(np.append(decibels[np.isfinite(decibels)], 0), [2, 99.5])
     limits[0] = max(limits[0], limits[1] - 60)  # an empty mode holds only rounding
-    _over_time(above, seconds["time"], decibels, edges, f"dB re 1 {unit}", clim=limits)
+    _over_time(
+        above, steps["time"], summary.step_s, decibels, edges, f"dB re 1 {unit}", clim=limits
+    )
     above.set(ylabel="Mode")
-    _line(below, seconds["time"], seconds["smoothness"], color=BLUE)
+    _line(below, steps["time"], steps["smoothness"], color=BLUE)
     below.set(xlabel="Seconds", ylabel=f"xᵀLx, {unit}", ylim=(0, None))
+    below.yaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 @picture(2.8)
@@ -127,7 +160,7 @@ def anesthesia(figure: Figure, summary: Summary) -> None:
     values = dict(zip(ANESTHESIA, rows.T, strict=False))
     times, decibels = values["time"], 10 * np.log10(rows[:, len(ANESTHESIA) :])
     edges = np.append(hz, 2 * hz[-1] - hz[-2]) - (hz[1] - hz[0]) / 2
-    _over_time(array, times, decibels, edges, "dB re 1 µV²/Hz", clim=(-15, 25))
+    _over_time(array, times, 1, decibels, edges, "dB re 1 µV²/Hz", clim=(-15, 25))
     _line(array, times, values["spectral_edge"], color="white")
     array.set(ylabel="Frequency, Hz")
     _line(ratio, times, values["suppression_ratio"], color=PINK)
@@ -151,5 +184,5 @@ def learning_curve(figure: Figure, summary: Summary) -> None:
     thresholds = [(i, r["threshold"]) for i, r in numbered if r["phase"] == "training"]
     ax.plot(*np.array(thresholds, float).reshape(-1, 2).T, "_", ms=18, c=PINK, label="Threshold")
     ax.set(xlabel="Row of the table", ylabel="Mean of the feature")
-    ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    ax.locator_params("x", integer=True)
     ax.legend(ncols=4)

@@ -69,7 +69,9 @@ def _percent(share: float | None) -> str:
 def _fields(event: Message) -> str:
     shown = ((key, value) for key, value in event.items() if key not in _ENVELOPE)
     return ", ".join(
-        f"{key} {_number(value) if isinstance(value, float) else value}"
+        ("begins" if value else "ends")
+        if key == "active"
+        else f"{key} {_number(value) if isinstance(value, float) else value}"
         for key, value in shown
         if value is not None
     )

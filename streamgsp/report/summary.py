@@ -1,4 +1,4 @@
-"""What a report needs of a stream's results: totals, and one row for each second."""
+"""What a report needs of a stream's results: totals, and a row for each step of time."""
 
 from collections import Counter
 
@@ -16,6 +16,7 @@ from streamgsp.stream import Stream
 
 SEGMENT_S = 2
 MOST_EVENTS = 200
+FEWEST_STEPS = 100
 ANESTHESIA = ("time", "spectral_edge", "median_frequency", "suppression_ratio", "entropy")
 
 
@@ -24,7 +25,8 @@ class Summary:
     """The last one."""
     graph_origin: str
 
-    def __init__(self, stream: Stream, config: Config) -> None:
+    def __init__(self, stream: Stream, config: Config, length: float = np.inf) -> None:
+        """A step is a second, and less if `length`, in samples, says that the take is short."""
         self.stream, self.config = stream, config
         self.start = np.nan
         """The time of the first sample."""
@@ -32,6 +34,8 @@ class Summary:
         self.reasons: Counter[tuple[str, str]] = Counter()
         """How often each sensor was found bad, and why."""
         self.events: list[Message] = []
+        self.alarms: list[Message] = []
+        """All of them, however many other events there are."""
         self.event_counts: Counter[str] = Counter()
         self.protocol: Message | None = None
         self.anesthesia: list[Floats] = []
@@ -41,6 +45,8 @@ class Summary:
         """For markers, the frame in which most were measured."""
         self._most_seen = 0
         self._second = max(1, round(stream.rate))
+        self._step = max(1, int(min(self._second, length / FEWEST_STEPS)))
+        self.step_s = self._step / stream.rate
         self._sums: list[Floats] = []
         self._left = np.empty((0, len(stream.sensors)))
         self._power = np.zeros((SEGMENT_S * self._second // 2 + 1, len(stream.sensors)))
@@ -54,7 +60,7 @@ class Summary:
         out = piece.output
         if not self.samples:
             self.start = piece.times.item(0)
-        self._add_seconds(piece)
+        self._add_steps(piece)
         self.statuses += [np.count_nonzero(out.status == status, axis=0) for status in Status]
         if self.stream.kind == "eeg":
             self._add_spectra(np.where(out.status, np.nan, out.signal))
@@ -78,13 +84,16 @@ class Summary:
     def _add_event(self, event: Message) -> None:
         if event["event"] == "sensor" and event["state"] == "bad":
             self.reasons[event["sensor"], event["reason"]] += 1
+        if event["event"] == "alarm":
+            self.alarms.append(event)
+            return
         self.event_counts[event["event"]] += 1
         if event["event"] != "sensor" and len(self.events) < MOST_EVENTS:
             self.events.append(event)
 
-    def _add_seconds(self, piece: Piece) -> None:
-        out, begun = piece.output, self.samples % self._second
-        cuts = np.unique(np.arange(-begun, len(piece.times), self._second).clip(0))
+    def _add_steps(self, piece: Piece) -> None:
+        out, begun = piece.output, self.samples % self._step
+        cuts = np.unique(np.arange(-begun, len(piece.times), self._step).clip(0))
         columns = np.ones(len(piece.times)), piece.times - self.start, out.smoothness
         parts = np.column_stack(columns), out.status != Status.MEASURED, over_axes(out.gft**2)
         sums = np.hstack([np.add.reduceat(part, cuts, dtype=float) for part in parts])
@@ -93,10 +102,11 @@ class Summary:
         if len(sums := sums[begun > 0 :]):
             self._sums.append(sums)
 
-    def seconds(self) -> dict[str, Floats]:
-        """Means over each second: `time`, `smoothness`, `unmeasured` and the modes' `power`."""
+    def steps(self) -> dict[str, Floats]:
+        """Means over each step: `time`, `smoothness`, `unmeasured` and the modes' `power`."""
         sums = np.concatenate(self._sums)
         means, end = sums / sums[:, :1], 3 + len(self.stream.sensors)
+        means[(means[:, 3:end] == 1).all(axis=1), 2] = np.nan  # nothing was measured
         parts = means[:, 1], means[:, 2], means[:, 3:end], means[:, end:]
         return dict(zip(("time", "smoothness", "unmeasured", "power"), parts, strict=True))
 

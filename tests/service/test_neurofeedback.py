@@ -44,7 +44,7 @@ def experiment(tmp_path_factory):
         with (
             Service("run", config, "--stream", name, "--record", folder) as service,
             subscribe(service.zmq, name, "feedback", timeout=PATIENCE_S) as messages,
-            Sender(EEG.description, name=name) as amp,
+            Sender(EEG.description, name=name, epoch=lsl.clock() - 30) as amp,  # never ahead
         ):
             amp.feed(service, SAMPLES[:256])
             refused = service.post(name, "protocol", action="start")

@@ -194,6 +194,15 @@ def test_a_recording_begun_midway_and_the_next_person(bench):
     assert until(lambda: bench.inbox.events("profile"))[0]["loaded"]
 
 
+def test_a_note_on_a_fast_replay_lands_at_its_newest_sample(bench):
+    bench.amp.now += 1000
+    bench.feed(1)
+    assert until(
+        lambda: bench.feed(0.1) or bench.post("notes", text="now")["time"] > lsl.clock() + 500
+    )
+    assert bench.post("notes", text="now")["time"] <= bench.amp.stamps[-1]
+
+
 def test_what_is_sent_after_the_reply_is_recorded_however_slow_the_worker(bench):
     os.kill(worker := bench.child("processing"), signal.SIGSTOP)
     began, path = bench.sent, bench.post("recording", recording=True)["file"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import logging
 import os
 import socket
 import ssl
@@ -65,7 +66,10 @@ async def _serve(job: ApiJob) -> None:
     )
     async with asyncio.TaskGroup() as tasks:
         helpers = [tasks.create_task(work) for work in (backend.run(), relay.run())]
-        await uvicorn.Server(settings).serve([listener])
+        web = uvicorn.Server(settings)
+        # It calls the clients that a stop cuts off an error.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not web.should_exit)
+        await web.serve([listener])
         for helper in helpers:
             helper.cancel()
 

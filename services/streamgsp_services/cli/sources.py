@@ -89,8 +89,9 @@ def _send(recordings: list[Recording], name: str | None, speed: float, **options
     recordings = renamed(recordings, name)
     for description in (each.description for each in recordings):
         pace = f"at {description.rate:g} Hz" if description.rate else "at no fixed rate"
+        count = len(description.channels)
         print(
-            f"Sending '{printable(description.name)}': {len(description.channels)} channels "
+            f"Sending '{printable(description.name)}': {count} channel{'s' * (count > 1)} "
             f"{pace}. Ctrl-C stops it.",
             flush=True,
         )

@@ -1,16 +1,23 @@
 """What must be settled before a stream's first sample is processed."""
 
+import logging
 from dataclasses import replace
 from select import select
+from threading import Timer
 
 import numpy as np
 
 from streamgsp.config import Config
 from streamgsp.io.ring import RingReader
 from streamgsp.pipeline import Pipeline
+from streamgsp.repair.eeg.window import TICK_S
+from streamgsp.stages.transform import SHORT_BLOCK
 from streamgsp.stream import Stream
 
+log = logging.getLogger(__name__)
+
 MEASURE_RATE_S = 1.0
+PATIENCE_S = 4.0
 
 
 def with_measured_rate(stream: Stream, ring: RingReader, start: int) -> Stream:
@@ -40,7 +47,20 @@ def measure_rate(stamps: np.ndarray) -> float | None:
 
 def warm_up(stream: Stream, config: Config) -> None:
     """Load the kernels, also those for faults, so that no live sample waits for them."""
-    rehearsal = Pipeline(stream, config)
-    rows = np.random.default_rng(0).uniform(1, 2, (8, len(stream.channels)))
+    notice = Timer(PATIENCE_S, log.info, ["%s: compiling, as only a first start must", stream.name])
+    notice.daemon = True
+    notice.start()
+    try:
+        _rehearse(stream, config)
+    finally:
+        notice.cancel()
+
+
+def _rehearse(stream: Stream, config: Config) -> None:
+    rehearsal = Pipeline(stream, config, slow_lane=lambda *_: None)
+    length = 4 * SHORT_BLOCK + round(TICK_S * stream.rate)
+    rows = np.random.default_rng(0).uniform(1, 2, (length, len(stream.channels)))
     rows[4:6, stream.columns[0]] = rows[7] = np.nan
-    rehearsal.process(rows, np.arange(8) / stream.rate)
+    rehearsal.apply({"command": "mark", "sensor": stream.sensors[0], "state": "bad"})
+    for part in np.split(np.arange(length), [1]):
+        rehearsal.process(rows[part], part / stream.rate)

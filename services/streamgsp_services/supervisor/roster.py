@@ -109,7 +109,7 @@ class Roster:
             self._explained.add(key)
             if choice.action == "refuse":
                 log.error("Cannot use stream %r. %s", choice.name, choice.reason)
-            elif choice.kind != "events":
+            elif choice.kind != "events" and choice.description.type != "Feedback":  # our own
                 log.info("Leaving stream %r alone. %s", choice.name, choice.reason)
 
     def advise(self) -> None:

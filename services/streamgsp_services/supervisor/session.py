@@ -15,7 +15,7 @@ from streamgsp.io.spool import Spool
 from streamgsp_services.jobs import RecorderJob, Turn
 from streamgsp_services.link import RECORDER, Note
 from streamgsp_services.supervisor.child import Child
-from streamgsp_services.supervisor.feed import Feed
+from streamgsp_services.supervisor.feed import FLOWING, Feed
 from streamgsp_services.supervisor.hub import Hub
 from streamgsp_services.supervisor.recording_file import RecordingFile
 from streamgsp_services.supervisor.run_folder import RunFolder
@@ -76,7 +76,11 @@ class Session:
         self._announce("case", participant=case.participant, visit=case.visit)
 
     def note(self, text: str, at: float | None) -> Note:
-        at = lsl.clock() if at is None else at
+        if at is None:  # a fast replay's present lies ahead of the clock
+            stamps = (
+                feed.status.get("time") for feed in self._feeds.values() if feed.state in FLOWING
+            )
+            at = max(lsl.clock(), min(filter(None, stamps), default=0))
         self._note_spool.append([(at, 0.0, [text])])
         self._announce("note", text=text, time=at)
         return {"time": at, "recorded": self.recording}

@@ -44,7 +44,7 @@ def read(path: Path, name: str, hints: Hints) -> Recording:
             raise InputError(f"The {width} columns of {variable!r} are not X, Y, Z triples.")
         channels = marker_channels((f"marker{n + 1}" for n in range(width // 3)), "")
     note = (
-        f"Taking {variable!r} as {length} samples of {width} channels. "
+        f"Taking {variable!r} as samples × channels: {length} × {width}. "
         f"--variable chooses among {listed(choices)}."
     )
     description = Description(name, "EEG", rate, channels, "float64")

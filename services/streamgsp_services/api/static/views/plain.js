@@ -12,7 +12,7 @@ import { asTensor, lastSample } from "../core/tensor.js";
 import { Series } from "../data/series.js";
 import { eventLog } from "../panels/event-log.js";
 
-const ENVELOPE = ["stream", "topic", "seq", "index", "time", "model", "segment"];
+const ENVELOPE = ["stream", "topic", "seq", "index", "time", "model", "segment", "step"];
 const WITHOUT_HISTORY = ["signal", "gft", "smoothness", "filtered", "graph"];
 /** A fast topic's trend keeps no more rows than one in this many seconds. */
 const ROW_S = 0.5;
