@@ -202,3 +202,18 @@ REFUSED = {
 def test_doubtful_text_is_refused_with_its_cause(opened, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         opened(REFUSED[cause])
+
+
+def test_a_last_row_with_all_its_decimals_needs_no_line_break(tmp_path):
+    text = "\n".join(["Fz,Cz", *(f"{a:.2f},{b:.2f}" for a, b in VALUES[:, :2])])
+    for cut, rows in ((0, 10), (1, 9), (3, 9)):
+        (path := tmp_path / "take.csv").write_text(text[: len(text) - cut])
+        assert_array_equal(open_recording(path, Hints(100)).read(99), VALUES[:rows, :2])
+
+
+def test_a_spreadsheet_error_in_the_first_column_is_no_comment(tmp_path):
+    (path := tmp_path / "take.csv").write_text("Fz,Cz\n1,2\n# paused\n#N/A,4\n5,6\n")
+    assert_array_equal(open_recording(path, Hints(100)).read(9), [[1, 2], [np.nan, 4], [5, 6]])
+    path.write_text("Fz,Cz\n1,2\n#DIV/0!,4\n5,6\n")
+    with pytest.raises(InputError, match="Line 3 has '#DIV/0!' where a number belongs"):
+        open_recording(path, Hints(100))

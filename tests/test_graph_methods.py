@@ -18,7 +18,7 @@ from reproduce.brains import first_gradient
 from streamgsp import Graph, InputError
 from streamgsp.graph import coupling, gradients
 from streamgsp.graph.ecg import fit_ecg
-from streamgsp.graph.sampling import Sampling
+from streamgsp.graph.sampling import Sampling, fill_harmonically
 from streamgsp.graph.slepians import slepians
 from streamgsp.graph.sparse import SparseGraph
 from streamgsp.graph.transformers import EdgeWeights, GraphSpectrum
@@ -220,3 +220,11 @@ def test_a_band_is_never_cut_inside_a_repeated_eigenvalue():
 @pytest.mark.parametrize("parcels", [100, 200])
 def test_the_first_gradient_is_the_published_one(data, parcels):
     assert abs(np.corrcoef(*first_gradient(data, parcels))[0, -1]) >= 0.95
+
+
+def test_many_samples_with_one_hole_are_filled_as_each_alone_would_be():
+    rng = np.random.default_rng(0)
+    graph, signals = Graph.learn(rng.random((9, 3)), "nearest_neighbours"), rng.random((40, 9))
+    signals[:, [2, 5, 6]] = np.nan, np.inf, np.nan
+    alone = [fill_harmonically(graph, signal) for signal in signals]
+    assert_allclose(fill_harmonically(graph, signals), alone)

@@ -87,7 +87,11 @@ def fill_harmonically(graph: Graph, signals: ArrayLike) -> Floats:
     signals = checked_signals(signals, len(graph))
     rows = np.array(as_rows(signals), order="C")
     hidden = ~np.isfinite(rows)
-    Conditional.harmonic(laplacian_of(graph.weights)).fill(rows, hidden)
+    harmonic = Conditional.harmonic(laplacian_of(graph.weights))
+    if len(rows) > 2 * len(graph) and (hidden == hidden[0]).all():
+        harmonic.fill_alike(rows, hidden[0])
+    else:
+        harmonic.fill(rows, hidden)
     if np.count_nonzero(graph.eigenvalues == 0) == 1:
         rows[hidden.all(axis=1)] = np.nan
     else:

@@ -34,6 +34,16 @@ class Conditional:
         """Overwrite the hidden entries of (n, variables) rows with their conditional mean."""
         _fill(rows, hidden.view(np.uint8), *self._state)
 
+    def fill_alike(self, rows: Floats, hidden: Flags) -> None:
+        """As `fill`, for many rows that all hide the same entries: one product does them all."""
+        precision, members = self._state[0], np.flatnonzero(hidden)
+        weights = np.linalg.solve(
+            precision[np.ix_(members, members)], -precision[members] * ~hidden
+        )
+        for piece in np.array_split(rows, 1 + rows.size // 2**16):  # which stay in the cache
+            piece[:, members] = 0
+            piece[:, members] = piece @ weights.T
+
     def uncertainty(self, hidden: Flags, weights: Floats) -> Floats:
         """The weighted sum of the rows' conditional covariances."""
         total = np.zeros_like(self._state[0])

@@ -1,8 +1,12 @@
-"""The rows of samples. They are checked once, and read again as they are needed."""
+"""The rows of samples. They are parsed once, and their numbers wait in a temporary file."""
 
+import re
 from array import array
 from collections.abc import Iterator
-from itertools import batched, takewhile
+from itertools import takewhile
+from os import SEEK_END
+from tempfile import SpooledTemporaryFile
+from weakref import finalize
 
 import numpy as np
 
@@ -21,7 +25,24 @@ from streamgsp.layout.plan import check_channel_count
 SLOWEST_HZ = 5.0
 """Times that give less are more likely milliseconds, or belong to summaries of a signal."""
 _UNIX_MILLISECONDS = 1e11
-_BLOCK_VALUES = 2**12  # few enough that reading them does not hold up a replay
+_BLOCK_VALUES = 2**15
+_FEWEST_ALIKE = 8
+_HELD_BYTES = 2**22
+
+
+class _Parsed:
+    def __init__(self, width: int) -> None:
+        self._file, self._width = SpooledTemporaryFile(_HELD_BYTES), width  # noqa: SIM115
+        finalize(self, self._file.close)
+
+    def add(self, values: list[float]) -> None:
+        self._file.write(array("d", values))
+
+    def blocks(self) -> Iterator[Floats]:
+        size = 8 * self._width * (_BLOCK_VALUES // self._width + 1)
+        for start in range(0, self._file.seek(0, SEEK_END), size):
+            self._file.seek(start)
+            yield np.frombuffer(self._file.read(size)).reshape(-1, self._width)
 
 
 def read_body(sheet: Sheet, layout: Layout, name: str, hints: Hints) -> Recording:
@@ -31,12 +52,13 @@ def read_body(sheet: Sheet, layout: Layout, name: str, hints: Hints) -> Recordin
     numbers, times, notes = Numbers(sheet.separator), array("d"), list(layout.notes)
     events: list[tuple[int, str]] = []
     rows, cut_rows, is_clock = 0, 0, False
+    parsed = _Parsed(width)
     for row in _rows(sheet, layout):
-        if _may_be_cut(row, layout):
+        if _may_be_cut(row, sheet, layout):
             cut_rows = 1
             notes.append(f"Line {row.line} is left out: no line break ends it, so it may be cut.")
             break
-        numbers.read(_cells(row, layout), row.line)
+        parsed.add(numbers.read(_cells(row, layout), row.line))
         if layout.time is not None:
             cell = row.cells[layout.time]
             if is_clock := (seconds := clock_seconds(cell)) is not None:
@@ -61,16 +83,8 @@ def read_body(sheet: Sheet, layout: Layout, name: str, hints: Hints) -> Recordin
     if not rate:
         raise InputError("It does not give its sampling rate. Give --rate in Hz.")
 
-    def blocks() -> Iterator[Floats]:
-        values = (
-            numbers.read(_cells(row, layout), row.line)
-            for _, row in zip(range(rows), _rows(sheet, layout), strict=False)
-        )
-        for block in batched(values, _BLOCK_VALUES // len(layout.columns) + 1, strict=False):
-            yield np.reshape(block, (-1, width))
-
     description = Description(name, layout.type, rate, layout.channels, "float64")
-    return Recording(description, blocks, rows * per_row, events, stamps, tuple(notes))
+    return Recording(description, parsed.blocks, rows * per_row, events, stamps, tuple(notes))
 
 
 def _rows(sheet: Sheet, layout: Layout) -> Iterator[Row]:
@@ -78,9 +92,13 @@ def _rows(sheet: Sheet, layout: Layout) -> Iterator[Row]:
     return (row for row in section if not layout.skips(row))
 
 
-def _may_be_cut(row: Row, layout: Layout) -> bool:
-    """Only a separator or a line break shows that a value has all its digits."""
+def _may_be_cut(row: Row, sheet: Sheet, layout: Layout) -> bool:
+    """A separator, a line break or a fixed number of decimals shows that a value is whole."""
     if row.is_ended:
+        return False
+    above = [r for r in sheet.head if layout.first_line <= r.line < row.line]
+    forms = {(len(r.cells), re.sub(r"\d", "0", r.cells[-1]).lstrip("+-0")) for r in (row, *above)}
+    if len(above) >= _FEWEST_ALIKE and len(forms) == 1 and forms.pop()[1]:
         return False
     return len(row.cells) <= 1 + max(*layout.columns, *layout.events, layout.time or 0)
 
@@ -89,12 +107,12 @@ def _cells(row: Row, layout: Layout) -> list[str]:
     cells = row.cells
     if layout.is_ragged and len(cells) > (layout.time or 0):
         cells = cells + [""] * (layout.width - len(cells))
-    if len(cells) <= max(*layout.columns, layout.time or 0) or any(cells[layout.width :]):
+    if len(cells) <= layout.last_needed or any(cells[layout.width :]):
         raise InputError(
             f"Line {row.line} has {row.width} cells where {layout.width} belong. Correct that "
             "row. If commas mark both decimals and columns, save it with another separator."
         )
-    return [cells[column] for column in layout.columns]
+    return [*map(cells.__getitem__, layout.columns)]
 
 
 def _time(cell: str, line: int, numbers: Numbers) -> float:

@@ -1,12 +1,17 @@
 """What the header of a text file says of the rows below it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from streamgsp.description import Channel
 from streamgsp.errors import InputError
 from streamgsp.io.files.text.numbers import clock_seconds, number
 from streamgsp.io.files.text.sheet import Row
+
+_COMMENT = re.compile(r"%|#(?!N/A$|[A-Z/0]+[!?]$)")
+"""A spreadsheet's errors begin like one."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,15 @@ class Layout:
     is_ragged: bool = False
     """Whether rows leave out the missing values at their end."""
     ends_at: Callable[[Row], bool] = lambda _: False
-    skips: Callable[[Row], bool] = lambda row: row.cells[0].startswith(("#", "%"))
+    skips: Callable[[Row], bool] = lambda row: bool(_COMMENT.match(row.cells[0]))
     advice: str = "Use a file with one row for each sample."
     """For a file whose rows are too far apart."""
     notes: tuple[str, ...] = ()
+
+    @cached_property
+    def last_needed(self) -> int:
+        """The last column without which a row is no sample."""
+        return max(*self.columns, self.time or 0)
 
 
 def is_data(row: Row) -> bool:
