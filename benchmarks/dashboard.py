@@ -1,6 +1,6 @@
 """The dashboard's frame rate, memory and processor time, in headless Chromium.
 
-python benchmarks/dashboard.py [--minutes 10] [--demo eeg|anesthesia]
+python benchmarks/dashboard.py [--minutes 10] [--demo eeg|anesthesia | --channels N]
 """
 
 import argparse
@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -19,7 +19,8 @@ import numpy as np
 import psutil
 from websockets.sync.client import connect
 
-from rig import PATIENCE_S, Service, until
+from eeg import hemisphere, spiral_labels, synthesize
+from rig import PATIENCE_S, Program, Service, unique, until
 from streamgsp.io.loopback import confine_lsl
 
 QUIET = [
@@ -136,14 +137,31 @@ def measure(tab, minutes):
         print(f"{name}: {megabytes[-1]:.1f} MB, {slope:+.3f} MB a minute in the second half")
 
 
+def saved_cap(channels, folder):
+    import mne
+
+    places = dict(zip(spiral_labels(channels), 0.09 * hemisphere(channels), strict=True))
+    info = mne.create_info(list(places), 256, "eeg")
+    info.set_montage(mne.channels.make_dig_montage(places, coord_frame="head"))
+    raw = mne.io.RawArray(1e-6 * synthesize(hemisphere(channels), 256, 60).T, info, verbose="error")
+    raw.save(path := Path(folder, "cap_raw.fif"), verbose="error")
+    return path
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--demo", choices=["eeg", "anesthesia"], default="eeg")
+    parser.add_argument("--channels", type=int, help="of a replayed cap, in place of a demo")
     arguments = parser.parse_args()
     confine_lsl()
-    name = f"demo-{arguments.demo}"
-    with Service("demo", arguments.demo) as service:
+    name = unique("cap") if arguments.channels else f"demo-{arguments.demo}"
+    with ExitStack() as stack:
+        if arguments.channels:
+            file = saved_cap(arguments.channels, stack.enter_context(tempfile.TemporaryDirectory()))
+            stack.enter_context(Program("replay", file, "--name", name, "--loop"))
+        command = ("run", "--stream", name) if arguments.channels else ("demo", arguments.demo)
+        service = stack.enter_context(Service(*command))
         service.reaches(name, state="running")
         with watching(service.url, name) as tab:
             measure(tab, arguments.minutes)
