@@ -7,6 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from streamgsp import InputError, Pipeline, Stream
 from streamgsp.config import Config
 from streamgsp_services.api import connection
 from streamgsp_services.api.connection import QUEUE_BYTES, Connection
@@ -50,6 +51,13 @@ def test_a_configuration_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
     lines = subprocess.check_output(command, text=True).splitlines()
     for line, words in zip(lines, [*cases.values(), "over 1 MB"], strict=True):
         assert words in line
+
+
+def test_a_method_that_would_block_the_slow_lane_is_refused():
+    config = {"graph": {"method": "fgl3sr"}}
+    assert len(Pipeline(Stream.eeg(160, 256), config).sensors) == 160
+    with pytest.raises(InputError, match="160 sensors at most, but stream 'eeg' has 161"):
+        Pipeline(Stream.eeg(161, 256), config)
 
 
 def test_ordinary_aliases_work(tmp_path):

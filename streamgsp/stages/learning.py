@@ -4,6 +4,7 @@ import numpy as np
 
 from streamgsp.arrays import Flags, Floats
 from streamgsp.commands import Command, Freeze, Relearn
+from streamgsp.errors import InputError
 from streamgsp.graph import Graph
 from streamgsp.graph.signals import as_rows
 from streamgsp.graph.weights import normalised, with_weak_ties
@@ -13,6 +14,9 @@ from streamgsp.numerics.small import among
 from streamgsp.stages.base import Block, Stage, Values
 from streamgsp.stages.context import Context
 from streamgsp.stages.history import FIT_EVERY_S, LOUDEST_EEG_ROW, History, trusted
+
+MOST_FOR_FGL3SR = 160
+"""Sensors. A fit then takes seconds, and with twice as many it would block the slow lane."""
 
 
 def learn_graph(
@@ -67,6 +71,11 @@ class GraphLearning(Stage):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         n = len(context.stream.sensors)
+        if context.config.graph.method == "fgl3sr" and n > MOST_FOR_FGL3SR:
+            raise InputError(
+                f"graph.method fgl3sr keeps up with {MOST_FOR_FGL3SR} sensors at most, but stream "
+                f"{context.stream.name!r} has {n}. Use log_degree, or choose `channels`."
+            )
         self._history = History(context, (n,) if context.stream.kind == "eeg" else (n, 3))
         self.period = self._history.period
         self._forget()
