@@ -7,6 +7,8 @@ import numpy as np
 
 from streamgsp.arrays import Floats
 from streamgsp.errors import InputError
+from streamgsp.jit import kernel
+from streamgsp.numerics.small import dot
 
 MAX_EIGENVALUE = 2.5
 """Without a bound, a bridged pair takes all the weight. Clean fits stay below it."""
@@ -56,6 +58,8 @@ def smoothest_spectrum(energy: Floats, off_diagonal: Floats) -> Floats:
     Mehrotra's interior-point method, from the complete graph, which is always feasible. The
     problem is small and dense, and general solvers are several times slower on it.
     """
+    from scipy.linalg.lapack import dgetrf, dgetrs  # one factorisation serves both steps
+
     m = len(energy)
     rows = np.vstack([off_diagonal * (m + 1), np.eye(m)])
     limits = np.r_[np.zeros(len(off_diagonal)), np.full(m, MAX_EIGENVALUE)]
@@ -65,23 +69,48 @@ def smoothest_spectrum(energy: Floats, off_diagonal: Floats) -> Floats:
     prices = 1 / (len(rows) * slack)
     system = np.ones((m + 1, m + 1))  # its border keeps the sum
     system[m, m] = 0
-
-    def direction(target: Floats) -> tuple[Floats, Floats, Floats, float, float]:
-        move = np.linalg.solve(system, np.append(-cost - (target / slack) @ rows, 0))[:m]
-        d_slack = -rows @ move
-        d_prices = (target - prices * d_slack) / slack - prices
-        primal = 1 / max(1, np.max(-d_slack / slack) / 0.99)
-        dual = 1 / max(1, np.max(-d_prices / prices) / 0.99)
-        return move, d_slack, d_prices, primal, dual
+    pull, (d_slack, d_prices, target) = np.zeros(m + 1), np.empty((3, len(rows)))
+    state = rows, slack, prices, target, d_slack, d_prices
 
     for _ in range(100):
         if (gap := slack @ prices) < 1e-8:
             break
-        system[:m, :m] = rows.T * (prices / slack) @ rows
-        _, d_slack, d_prices, primal, dual = direction(np.zeros(len(rows)))
-        centring = ((slack + primal * d_slack) @ (prices + dual * d_prices) / gap) ** 3
-        target = centring * gap / len(rows) - d_slack * d_prices
-        move, d_slack, d_prices, primal, dual = direction(target)
-        eigenvalues = eigenvalues + primal * move
-        slack, prices = slack + primal * d_slack, prices + dual * d_prices
+        scaled = rows * np.sqrt(prices / slack)[:, None]
+        system[:m, :m] = scaled.T @ scaled
+        *factors, singular = dgetrf(system)
+        if singular:
+            raise np.linalg.LinAlgError("The spectrum's Newton system is singular")
+        pull[:m], target[:] = -cost, 0
+        _, _, reached = _follow(dgetrs(*factors, pull)[0], *state)
+        target[:] = (reached / gap) ** 3 * gap / len(rows) - d_slack * d_prices
+        pull[:m] -= (target / slack) @ rows
+        primal, dual, _ = _follow(move := dgetrs(*factors, pull)[0], *state)
+        eigenvalues += primal * move[:m]
+        slack += primal * d_slack
+        prices += dual * d_prices
     return eigenvalues
+
+
+@kernel
+def _follow(
+    move: Floats,
+    rows: Floats,
+    slack: Floats,
+    prices: Floats,
+    target: Floats,
+    d_slack: Floats,
+    d_prices: Floats,
+) -> tuple[float, float, float]:
+    """Fill in what a move of λ does. Returns the primal and dual step, and the gap after them."""
+    primal = dual = 1.0
+    for k in range(len(rows)):
+        d_slack[k] = -dot(rows[k], move)
+        d_prices[k] = (target[k] - prices[k] * d_slack[k]) / slack[k] - prices[k]
+        if -d_slack[k] * primal > 0.99 * slack[k]:
+            primal = -0.99 * slack[k] / d_slack[k]
+        if -d_prices[k] * dual > 0.99 * prices[k]:
+            dual = -0.99 * prices[k] / d_prices[k]
+    gap = 0.0
+    for k in range(len(rows)):
+        gap += (slack[k] + primal * d_slack[k]) * (prices[k] + dual * d_prices[k])
+    return primal, dual, gap

@@ -44,7 +44,7 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, window: Window) -> Evidence:
-        n = len(window.columns)
+        n = len(window.sensors)
         return cls(
             np.zeros(n, SIGNS),
             np.full((n, PREDICTORS), -1),

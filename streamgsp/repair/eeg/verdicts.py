@@ -64,7 +64,7 @@ class Judge:
         self, window: Window, rate: float, lingering_s: float, flat_by_design: Flags
     ) -> None:
         """`lingering_s` is how much longer than ours the user's filter takes to decay by 1/e."""
-        n = len(window.columns)
+        n = len(window.sensors)
         self._window, self._evidence = window, Evidence.of(window)
         self._cases, self._court = np.zeros(n, _CASE), np.zeros(1, _COURT)
         self._cases["quality"] = np.nan
@@ -85,7 +85,7 @@ class Judge:
         self._court["new_model"] = True
 
     def interrupt(self) -> None:
-        self._window.present_for[:] = 0
+        self._window.sensors["present_for"] = 0
 
     @property
     def disturbed(self) -> bool:
@@ -188,13 +188,14 @@ def _hear(
     changed, state["new_model"] = state["new_model"], False
     varying = failed = 0
     for i in range(n):
-        present = window.present_for[i] >= TICKS * window.tick
-        moving = window.constant_for[i] < CONSTANT_TICKS * window.tick
+        sensor = window.sensors[i]
+        present = sensor.present_for >= TICKS * window.tick
+        moving = sensor.constant_for < CONSTANT_TICKS * window.tick
         witness = present and moving and not verdicts[i]
         changed |= present != signs[i]["present"] or witness != signs[i]["witness"]
         signs[i]["present"], signs[i]["witness"] = present, witness
-        varying += window.constant_for[i] < window.tick and window.present_for[i] > 0
-        failed += not window.present_for[i] or not moving or verdicts[i] > 0
+        varying += sensor.constant_for < window.tick and sensor.present_for > 0
+        failed += not sensor.present_for or not moving or verdicts[i] > 0
     gather(evidence, window, model, changed)
 
     witnesses = 0
@@ -214,7 +215,7 @@ def _hear(
             verdicts[i] = Fault.NONE
             continue
         convicted = verdicts[i] > 0
-        constant = varying > 0 and window.constant_for[i] >= CONSTANT_TICKS * window.tick
+        constant = varying > 0 and window.sensors[i].constant_for >= CONSTANT_TICKS * window.tick
         gravity = 0.0
         if constant or (sign["present"] and sign["power"] < FAINT * usual_power and varying):
             gravity = 1.0
@@ -315,7 +316,7 @@ def _gravity(
 def _charge(
     window: Window, evidence: Evidence, i: int, usual_roughness: float, mains: Floats
 ) -> Fault:
-    if window.constant_for[i] >= max(4, window.tick // 2):
+    if window.sensors[i].constant_for >= max(4, window.tick // 2):
         return _stillness(window, evidence, i)
     smoothness, hum, peak = texture(window, i, mains)
     if peak > 0.6:
@@ -331,7 +332,8 @@ def _charge(
 @kernel
 def _stillness(window: Window, evidence: Evidence, i: int) -> Fault:
     """One that leapt to its constant value, or began far out, is at the amplifier's limit."""
-    began_there = window.constant_for[i] == window.present_for[i] and abs(window.value[i]) > RAIL_UV
+    sensor = window.sensors[i]
+    began_there = sensor.constant_for == sensor.present_for and abs(sensor.value) > RAIL_UV
     leapt = evidence.signs[i]["present"] and loudness(evidence, i) > 4 * DEAFENING
     return Fault.RAILED if began_there or leapt else Fault.FLAT
 

@@ -1,6 +1,6 @@
 """The last third of a second of every electrode, in the forms that verdicts are made from."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,23 @@ ENERGY, ONE_BACK, TWO_BACK, PEAK, SLOW = range(5)
 """A tick's sums: of the raw steps' products, their largest square, and the signal's energy."""
 
 
+_SENSOR = np.dtype(
+    [
+        ("column", "i8"),
+        ("scale", "f8"),
+        ("value", "f8"),
+        ("step", "f8"),
+        ("step_before", "f8"),
+        ("row_before", "f8"),
+        ("constant_for", "i8"),
+        ("present_for", "i8"),  # samples since it was last missing, settling or marked bad
+    ]
+)
+
+
 class Window(NamedTuple):
-    columns: Integers
-    scales: Floats
+    sensors: Any
+    """One record for each: every array that a kernel is passed adds to a live sample's cost."""
     stride: int
     """Samples to a row."""
     tick: int
@@ -28,30 +42,14 @@ class Window(NamedTuple):
     """(sensors, rows), circular."""
     sums: Floats
     """(TICKS, 5, sensors), circular."""
-    value: Floats
-    step: Floats
-    step_before: Floats
-    row_before: Floats
-    constant_for: Integers
-    present_for: Integers
-    """Samples since the sensor was last missing, settling or marked bad."""
 
     @classmethod
     def of(cls, columns: Integers, scales: Floats, rate: float, stride: int) -> Window:
         n, rows = len(columns), max(1, round(TICK_S * rate / stride))
+        sensors = np.zeros(n, _SENSOR)
+        sensors["column"], sensors["scale"] = columns, scales
         return cls(
-            np.array(columns),
-            np.array(scales),
-            stride,
-            rows * stride,
-            np.zeros((n, TICKS * rows)),
-            np.zeros((TICKS, 5, n)),
-            value=np.zeros(n),
-            step=np.zeros(n),
-            step_before=np.zeros(n),
-            row_before=np.zeros(n),
-            constant_for=np.zeros(n, np.int64),
-            present_for=np.zeros(n, np.int64),
+            sensors, stride, rows * stride, np.zeros((n, TICKS * rows)), np.zeros((TICKS, 5, n))
         )
 
 
@@ -62,9 +60,10 @@ def observe(window: Window, index: int, raw: Floats, signal: Floats, faults: Cod
     first, row = window.stride - 1 - index % window.stride, index // window.stride
     whitened = window.whitened[:, row % window.whitened.shape[1] :]
     for i in range(signal.shape[1]):
-        column, scale = raw[:, window.columns[i]], window.scales[i]
-        value, last, before = window.value[i], window.step[i], window.step_before[i]
-        present_for, constant_for = window.present_for[i], window.constant_for[i]
+        sensor = window.sensors[i]
+        column, scale = raw[:, sensor.column], sensor.scale
+        value, last, before = sensor.value, sensor.step, sensor.step_before
+        present_for, constant_for = sensor.present_for, sensor.constant_for
         energy = one_back = two_back = peak = slow = 0.0
         for t in range(len(raw)):
             step = 0.0
@@ -77,13 +76,13 @@ def observe(window: Window, index: int, raw: Floats, signal: Floats, faults: Cod
             energy, peak = energy + step * step, max(peak, step * step)
             one_back, two_back = one_back + step * last, two_back + step * before
             before, last = last, step
-        window.value[i], window.step[i], window.step_before[i] = value, last, before
-        window.present_for[i], window.constant_for[i] = present_for, constant_for
-        x, k = window.row_before[i], 0
+        sensor.value, sensor.step, sensor.step_before = value, last, before
+        sensor.present_for, sensor.constant_for = present_for, constant_for
+        x, k = sensor.row_before, 0
         for t in range(first, len(raw), window.stride):
             earlier, x = x, 0.0 if faults[t, i] else signal[t, i]
             whitened[i, k], k, slow = x - WHITENING * earlier, k + 1, slow + x * x
-        window.row_before[i] = x
+        sensor.row_before = x
         if fresh:
             for kind in range(5):
                 sums[kind, i] = 0
