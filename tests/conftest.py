@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,27 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+COMPILE = """
+import sys
+from streamgsp import Config, Pipeline, Stream
+from streamgsp_services.processing.setup import warm_up
+from streamgsp_simulators import simulate
+
+source, config = simulate(sys.argv[1]), Config.of({"anesthesia": {}})
+stream = Stream.from_description(source.description)
+warm_up(stream, config)
+Pipeline(stream, config).process(source.read(2000))
+"""
+
+
+def pytest_sessionstart(session):
+    """Compile the common kernels once. Each of the workers would otherwise, all at one time."""
+    if session.config.getoption("numprocesses") and "PYTEST_XDIST_WORKER" not in os.environ:
+        kinds = "eeg", "mocap"
+        for each in [subprocess.Popen([sys.executable, "-c", COMPILE, kind]) for kind in kinds]:
+            each.wait()
 
 
 @pytest.fixture(scope="session", autouse=True)

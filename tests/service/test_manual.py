@@ -1,5 +1,6 @@
 """The manual's commands run as they are written, on stand-ins for the user's files."""
 
+import os
 import re
 import shlex
 import shutil
@@ -8,9 +9,11 @@ from pathlib import Path
 import mne
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from rig import Program
 from signals import eeg, markers
+from streamgsp_services.cli.app import app
 
 ROOT = Path(__file__).parents[2]
 ELSEWHERE = re.compile(r"^(demo|train|case) |--host|--scheduler")
@@ -47,6 +50,11 @@ def home(tmp_path_factory):
 def test_a_command_of_the_manual_runs(line, home, monkeypatch):
     monkeypatch.chdir(home)
     name, *arguments = shlex.split(line.replace("~", "."))
+    if name not in (*ENDLESS, "streams"):  # in this process, which has the imports already
+        monkeypatch.setattr(os, "environ", os.environ.copy())
+        result = CliRunner().invoke(app, [name, *arguments], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return
     free_ports = ["--port=0", "--zmq-port=0"] * (name == "run")
     with Program(name, *arguments, *free_ports) as program:
         if name in ENDLESS:
