@@ -13,21 +13,12 @@ import xarray as xr
 import yaml
 from numpy.testing import assert_allclose
 
+from manual import PAGES, ROOT, blocks, commands
 from streamgsp import Config
 from streamgsp.batch.job import run
 from streamgsp.batch.plan import Job
 from streamgsp.stages import STAGES
 from streamgsp_services.cli.app import app
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(language):
-    found = (
-        (page, re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)) for page in PAGES
-    )
-    return [pytest.param(text, id=page.stem) for page, texts in found for text in texts]
 
 
 @pytest.mark.parametrize("code", blocks("python"))
@@ -65,10 +56,9 @@ def test_the_settings_are_valid(text):
 
 @pytest.mark.parametrize("text", blocks("sh"))
 def test_the_commands_parse(text):
-    commands = typer.main.get_command(app).commands
-    for line in re.findall(r"^streamgsp (.*)", text.replace("\\\n", " "), re.M):
-        name, *arguments = shlex.split(line, comments=True)
-        assert commands[name].make_context(name, arguments[:]).args == []
+    known = typer.main.get_command(app).commands
+    for name, *arguments in map(shlex.split, commands(text)):
+        assert known[name].make_context(name, arguments[:]).args == []
         assert all((ROOT / a).exists() for a in arguments if a.startswith("configs/"))
 
 

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 CALLER = """
 from streamgsp.jit import kernel
 from lab.middle import gain
@@ -22,7 +24,7 @@ def gain():
 
 
 LIVE = """
-import gc, numba, numpy as np
+import gc, sys, numba, numpy as np
 from streamgsp import Config, Pipeline, Stream
 from streamgsp_services.cli.serve import DEMOS
 from streamgsp_services.processing.setup import warm_up
@@ -34,24 +36,24 @@ def loaded():
     kind = numba.core.dispatcher.Dispatcher
     return sum(len(each.signatures) for each in gc.get_objects() if isinstance(each, kind))
 
-for demo, source in ("anesthesia", "eeg"), ("neurofeedback", "eeg"), ("mocap", "mocap"):
-    recording = with_faults(simulate(source), FAULTS[source])
-    stream, config = Stream.from_description(recording.description), Config.of(DEMOS[demo])
-    warm_up(stream, config)
-    before, live = loaded(), Pipeline(stream, config, slow_lane=lambda *_: None)
-    samples = recording.read(4000)
-    for part in np.split(np.arange(4000), [1, 3, 10, 400, 401]):
-        live.process(samples[part], part / stream.rate)
-        live.apply({"command": "mark", "sensor": stream.sensors[2], "state": "bad"})
-    print(before, loaded())
+demo, source = sys.argv[1:]
+recording = with_faults(simulate(source), FAULTS[source])
+stream, config = Stream.from_description(recording.description), Config.of(DEMOS[demo])
+warm_up(stream, config)
+before, live = loaded(), Pipeline(stream, config, slow_lane=lambda *_: None)
+samples = recording.read(4000)
+for part in np.split(np.arange(4000), [1, 3, 10, 400, 401]):
+    live.process(samples[part], part / stream.rate)
+    live.apply({"command": "mark", "sensor": stream.sensors[2], "state": "bad"})
+print(before, loaded())
 """
 
 
-def test_no_live_sample_waits_for_a_kernel():
+@pytest.mark.parametrize("case", [("anesthesia", "eeg"), ("neurofeedback", "eeg"), ("mocap",) * 2])
+def test_no_live_sample_waits_for_a_kernel(case):
     """Compiling one can take so long that the worker would pass for hung."""
-    counts = [*map(int, subprocess.check_output([sys.executable, "-c", LIVE]).split())]
-    assert 0 < counts[0] < counts[2] < counts[4]
-    assert counts[::2] == counts[1::2]
+    before, after = map(int, subprocess.check_output([sys.executable, "-c", LIVE, *case]).split())
+    assert 0 < before == after
 
 
 def test_a_kernel_is_compiled_again_when_a_file_that_it_rests_on_changes(tmp_path):

@@ -4,27 +4,21 @@ import os
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import mne
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from manual import ROOT, blocks, commands
 from rig import Program
 from signals import eeg, markers
 from streamgsp_services.cli.app import app
 
-ROOT = Path(__file__).parents[2]
 ELSEWHERE = re.compile(r"^(demo|train|case) |--host|--scheduler")
 """These need a partner or an extra, or take long, and have tests of their own."""
 ENDLESS = {"run": "Ctrl-C stops", "simulate": "Sending", "replay": "Sending"}
-LINES = {
-    line.partition("#")[0].strip()
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
-    for block in re.findall("```sh\n(.*?)```", page.read_text().replace("\\\n", " "), re.S)
-    for line in re.findall(r"^streamgsp (.*)", block, re.M)
-}
+LINES = {line for block in blocks("sh") for line in commands(*block.values)}
 
 
 @pytest.fixture(scope="module")
@@ -46,19 +40,30 @@ def home(tmp_path_factory):
     return home
 
 
-@pytest.mark.parametrize("line", sorted(line for line in LINES if not ELSEWHERE.search(line)))
-def test_a_command_of_the_manual_runs(line, home, monkeypatch):
-    monkeypatch.chdir(home)
-    name, *arguments = shlex.split(line.replace("~", "."))
-    if name not in (*ENDLESS, "streams"):  # in this process, which has the imports already
-        monkeypatch.setattr(os, "environ", os.environ.copy())
-        result = CliRunner().invoke(app, [name, *arguments], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return
+def in_this_process(name, arguments, monkeypatch):
+    """It has the imports already. `process` sets variables, which must not outlast it."""
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    result = CliRunner().invoke(app, [name, *arguments], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def in_a_terminal(name, arguments):
     free_ports = ["--port=0", "--zmq-port=0"] * (name == "run")
     with Program(name, *arguments, *free_ports) as program:
         if name in ENDLESS:
             program.says(ENDLESS[name])
         else:
             assert program.wait() == 0, program.output
-    assert not re.search("Traceback|Error", program.output)
+    return program.output
+
+
+@pytest.mark.parametrize("line", sorted(line for line in LINES if not ELSEWHERE.search(line)))
+def test_a_command_of_the_manual_runs(line, home, monkeypatch):
+    monkeypatch.chdir(home)
+    name, *arguments = shlex.split(line.replace("~", "."))
+    if name in (*ENDLESS, "streams"):
+        output = in_a_terminal(name, arguments)
+    else:
+        output = in_this_process(name, arguments, monkeypatch)
+    assert not re.search("Traceback|Error", output)

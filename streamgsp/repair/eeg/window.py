@@ -1,10 +1,10 @@
 """The last third of a second of every electrode, in the forms that verdicts are made from."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.arrays import Codes, Floats, Integers, Record
 from streamgsp.jit import kernel
 
 TICK_S = 1 / 16
@@ -32,7 +32,7 @@ _SENSOR = np.dtype(
 
 
 class Window(NamedTuple):
-    sensors: Any
+    sensors: Record
     """One record for each: every array that a kernel is passed adds to a live sample's cost."""
     stride: int
     """Samples to a row."""

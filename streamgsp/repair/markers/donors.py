@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.arrays import Codes, Floats, Integers, Record
 from streamgsp.jit import kernel
-from streamgsp.repair.markers.space import Record, cross, distance, dot, moved, point
+from streamgsp.repair.markers.space import cross, distance, dot, moved, point
 
 DONORS = 12
 NEARNESS = 0.05

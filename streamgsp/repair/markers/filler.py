@@ -7,7 +7,7 @@ fits allows. So no frame is slow, and the results depend on no clock.
 import numpy as np
 from numpy.typing import NDArray
 
-from streamgsp.arrays import Codes, Floats, Integers
+from streamgsp.arrays import Codes, Floats, Integers, Record
 from streamgsp.jit import kernel
 from streamgsp.repair.markers.donors import DONORS, choose_donors, rate_donors
 from streamgsp.repair.markers.poses import (
@@ -21,7 +21,6 @@ from streamgsp.repair.markers.poses import (
 )
 from streamgsp.repair.markers.regression import EXAMPLES, MODEL_FIELDS, fit, predict
 from streamgsp.repair.markers.space import (
-    Record,
     distance,
     dot,
     moved,

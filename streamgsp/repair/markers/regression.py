@@ -7,14 +7,13 @@ places, and two terms in time, which carry the last residual and its speed into 
 
 import numpy as np
 
-from streamgsp.arrays import Floats, Integers
+from streamgsp.arrays import Floats, Integers, Record
 from streamgsp.jit import kernel
 from streamgsp.numerics.small import dot
 from streamgsp.repair.markers.donors import DONORS
 from streamgsp.repair.markers.space import (
     Axes,
     Point,
-    Record,
     carried_axes,
     distance,
     moved,

@@ -1,7 +1,5 @@
 """Points in space, and the moving axes that three markers carry."""
 
-from typing import Any
-
 import numpy as np
 
 from streamgsp.arrays import Floats, Integers
@@ -9,8 +7,6 @@ from streamgsp.jit import kernel
 
 type Point = tuple[float, float, float]
 type Axes = tuple[Point, Point, Point]
-type Record = Any
-"""One element of a structured array, or an array of them. Kernels read fields as attributes."""
 
 
 @kernel

@@ -6,7 +6,7 @@ returned. And its links to the body must be broken, which honest movement never 
 
 import numpy as np
 
-from streamgsp.arrays import Codes, Flags, Floats, Integers
+from streamgsp.arrays import Codes, Flags, Floats, Integers, Record
 from streamgsp.jit import kernel
 from streamgsp.repair.markers.links import (
     LINKS,
@@ -17,7 +17,7 @@ from streamgsp.repair.markers.links import (
     unknown_ranges,
     widen,
 )
-from streamgsp.repair.markers.space import Record, distance, moved, point, put
+from streamgsp.repair.markers.space import distance, moved, point, put
 from streamgsp.status import Fault
 
 LEAP_MM, LEAP_MM_S2 = 12.0, 20_000.0
